@@ -1,0 +1,1 @@
+"""Decision makers and mobile users: artificial, recorded and live."""

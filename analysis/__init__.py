@@ -1,0 +1,1 @@
+"""Metrics, statistics, plots and reports. They read events and nothing else."""

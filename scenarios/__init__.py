@@ -1,0 +1,1 @@
+"""The schema of scenarios, and the built-in scenarios and studies."""

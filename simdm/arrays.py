@@ -1,0 +1,29 @@
+"""Names for the arrays that pass between parts, and the decorator of compiled kernels."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vector = NDArray[np.float64]
+Matrix = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+Function = TypeVar("Function", bound=Callable[..., object])
+
+
+def kernel(function: Function) -> Function:
+    """Compile with Numba, cached on disk.
+
+    Keep a kernel and those it calls in one file: the cache misses a change in another. There is
+    no fast-math, so that processors round alike and a log replays on another machine.
+    """
+    import numba
+
+    compiled = numba.njit(function, error_model="numpy", nogil=True)
+    with suppress(RuntimeError):  # The install and the home folder may both be read-only.
+        compiled.enable_caching()
+    return cast(Function, compiled)

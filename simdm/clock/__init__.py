@@ -1,0 +1,1 @@
+"""The SimPy clock and its processes, which wait, pass messages and log."""

@@ -1,0 +1,139 @@
+"""Families of exchangeable parts: problems, searches, learners, drifts, sorters and so on.
+
+A part is one ordinary class. The annotated parameters of its constructor are its settings, and
+give the schema and the reference. Those that its family supplies, such as `rng`, are passed in
+when it is built. Declare a part as a dataclass, with a docstring under each setting.
+"""
+
+import inspect
+from collections.abc import Callable, Mapping
+from copy import deepcopy
+from dataclasses import MISSING, dataclass, fields, is_dataclass
+from functools import cache
+from pkgutil import resolve_name
+from typing import Any, Generic, TypeVar
+
+from pydantic import BaseModel, Field, create_model
+from pydantic_core import CoreSchema, core_schema
+
+from simdm.errors import InputError, SimdmError, near_miss
+from simdm.imports import describe_failure, load_object, reference_to
+from simdm.settings import SettingError, Settings, explained, plain
+
+Part = TypeVar("Part")
+
+
+@dataclass(frozen=True)
+class Choice(Generic[Part]):
+    """One kind of part with its checked settings, from which any number can be built."""
+
+    kind: str
+    settings: Mapping[str, Any]
+    table: Mapping[str, Any]
+    """The choice as a scenario spells it, with every default filled in."""
+    factory: Callable[..., Part]
+    needs: tuple[str, ...] = ()
+
+    def build(self, **supplies: Any) -> Part:
+        """A new part. It gets those of the supplies that its constructor names."""
+        wanted = {name: supplies[name] for name in self.needs if name in supplies}
+        try:
+            return self.factory(**self.settings, **wanted)
+        except SimdmError:
+            raise
+        except Exception as error:
+            raise InputError(f"{self.kind} cannot be built: {describe_failure(error)}") from error
+
+
+@dataclass(frozen=True, eq=False)
+class Family(Generic[Part]):
+    """The parts that fit one place. In a schema: `Annotated[Choice[Sorter], SORTERS]`."""
+
+    noun: str
+    members: Mapping[str, str]
+    """Each built-in name, and the "module:Class" that is imported once it is chosen."""
+    default: str
+    methods: tuple[str, ...]
+    """What a user's class must have."""
+    supplies: tuple[str, ...] = ()
+    """Parameters that are not settings, because whoever builds the part passes them."""
+    key: str = "kind"
+
+    def build(self, kind: Any, /, **arguments: Any) -> Part:
+        """Check settings and build a part, for use outside a scenario."""
+        supplies = {name: arguments.pop(name) for name in self.supplies if name in arguments}
+        with explained(self.noun):
+            return self.choose({self.key: kind, **plain(arguments)}).build(**supplies)
+
+    def choose(self, given: Any) -> Choice[Part]:
+        """Check a table of settings. A name, a class or an object stands for `{kind = it}`."""
+        if isinstance(given, Choice):
+            return given
+        table = dict(given) if isinstance(given, dict) else {self.key: given}
+        kind = table.pop(self.key, self.default)
+        factory = self.find(kind) if isinstance(kind, str) else kind
+        name = kind if isinstance(kind, str) else self._name_of(factory)
+        if missing := [method for method in self.methods if not hasattr(factory, method)]:
+            own = isinstance(kind, str) or type(kind).__module__ != "builtins"
+            cause = f"{name} has no method {missing[0]!r}" if own else f"found {kind!r}"
+            raise SettingError.at(self.key, f"expected a {self.noun}, but {cause}.")
+        if not isinstance(factory, type):
+            return self._copies_of(factory, name, table)
+        schema, needs = _schema(factory, self.supplies)
+        checked = schema.model_validate(table)
+        spelled = {self.key: name, **checked.model_dump(exclude_none=True)}
+        return Choice(name, dict(checked), spelled, factory, needs)
+
+    def find(self, kind: str) -> Any:
+        """The class behind a built-in name or a "module:Name"."""
+        if ":" in kind:
+            return load_object(kind)
+        if kind.lower() not in self.members:
+            hint = near_miss(kind, self.members)
+            raise SettingError.at(self.key, f"unknown {self.noun} {kind!r}. {hint}")
+        return resolve_name(self.members[kind.lower()])
+
+    def schema(self, kind: str) -> type[BaseModel]:
+        """The settings of one kind, as a model."""
+        return _schema(self.find(kind), self.supplies)[0]
+
+    def _name_of(self, thing: Any) -> str:
+        reference = reference_to(thing)
+        return next((name for name, own in self.members.items() if own == reference), reference)
+
+    def _copies_of(self, original: Any, name: str, table: dict[str, Any]) -> Choice[Part]:
+        """Every run gets its own copy of an object, so that none inherits another's state."""
+        if table:
+            raise SettingError.at(next(iter(table)), f"{name} is an object, and takes no settings.")
+        parameters = inspect.signature(type(original)).parameters
+        known = {key: plain(getattr(original, key, None)) for key in parameters}
+        shown = {
+            key: value
+            for key, value in known.items()
+            if key not in self.supplies and isinstance(value, int | float | str | list)
+        }
+        return Choice(name, {}, {self.key: name, **shown}, lambda: deepcopy(original))
+
+    def __get_pydantic_core_schema__(self, _source: Any, _handler: Any) -> CoreSchema:
+        spell = core_schema.plain_serializer_function_ser_schema(lambda choice: choice.table)
+        return core_schema.no_info_plain_validator_function(self.choose, serialization=spell)
+
+
+@cache
+def _schema(part: type, supplies: tuple[str, ...]) -> tuple[type[BaseModel], tuple[str, ...]]:
+    """A model of the class's settings, and the supplies that it asks for."""
+    if issubclass(part, BaseModel):
+        return part, ()
+    parameters = inspect.signature(part, eval_str=True).parameters
+    factories = {f.name: f.default_factory for f in fields(part)} if is_dataclass(part) else {}
+    declared: dict[str, Any] = {}
+    for name, parameter in parameters.items():
+        if name in supplies or parameter.kind in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL):
+            continue
+        default: Any = ... if parameter.default is parameter.empty else parameter.default
+        if (factory := factories.get(name, MISSING)) is not MISSING:
+            default = Field(default_factory=factory)
+        unannotated = parameter.annotation is parameter.empty
+        declared[name] = (Any if unannotated else parameter.annotation, default)
+    needs = tuple(name for name in parameters if name in supplies)
+    return create_model(part.__name__, __base__=Settings, **declared), needs

@@ -1,0 +1,66 @@
+"""What a learner is, and the learners there are."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol
+
+from simdm.arrays import Matrix, Vector
+from simdm.parts import Family
+from simdm.preferences.scale import Scale
+
+
+class Goals(NamedTuple):
+    """Weighted L-norms of the scaled objectives, for a search to minimise."""
+
+    weights: Matrix
+    """(goals, objectives); each row sums to 1."""
+    norms: Vector
+    """(goals,): the p of each, `inf` for Chebyshev."""
+
+
+class Learner(Protocol):
+    """Learns from choices what a decision maker wants. The caller owns the loop.
+
+    It is built with `objectives` (their number) and `rng`. An `offer` or `options` has one row of
+    raw objectives per solution; the scale, at first the unit one, says how to read them.
+    `recommend`, `predict` and `belief` change nothing and draw no random numbers.
+    """
+
+    def rescale(self, scale: Scale) -> None:
+        """Read all objectives, those of earlier answers too, on this scale from now on."""
+
+    def ask(self, offer: Matrix, count: int = 2) -> list[int]:
+        """Choose `count` different rows to show. The offer holds at least that many."""
+
+    def tell(self, options: Matrix, choice: int | None) -> None:
+        """Learn that this row was preferred to the others. None means "cannot tell"."""
+
+    def revise(self, choices: Sequence[int | None]) -> None:
+        """The decision maker went over all the answers so far, and now gives these."""
+
+    def recommend(self, offer: Matrix) -> int:
+        """The row that is the safest bet."""
+
+    def predict(self, options: Matrix) -> Vector:
+        """The chance that each row would be chosen if they were shown next."""
+
+    def goals(self, count: int, offer: Matrix) -> Goals:
+        """Where a search that has found `offer` should look next."""
+
+    def belief(self) -> dict[str, Any]:
+        """What is believed now, as plain numbers and lists for the log.
+
+        Reports draw `weights`, with `low` and `high` as its 90% interval, where they are given.
+        """
+
+
+LEARNERS: Family[Learner] = Family(
+    "learner",
+    {
+        "compatible": "simdm.preferences.compatible:Compatible",
+        "tracker": "simdm.preferences.tracker:Tracker",
+        "brb": "simdm.preferences.rules:RuleLearner",
+    },
+    default="compatible",
+    methods=("rescale", "ask", "tell", "revise", "recommend", "predict", "goals", "belief"),
+    supplies=("objectives", "rng"),
+)

@@ -1,0 +1,32 @@
+"""Objectives in their own units, and the same objectives between 0 and 1."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from simdm.arrays import Matrix, Vector
+
+
+@dataclass(frozen=True)
+class Scale:
+    """s = (f - ideal) / (nadir - ideal), so 0 is the best on the front and 1 the worst.
+
+    A maximised objective has its ideal above its nadir, and the same formula turns it round.
+    """
+
+    ideal: Vector
+    nadir: Vector
+
+    @classmethod
+    def unit(cls, objectives: int) -> "Scale":
+        return cls(np.zeros(objectives), np.ones(objectives))
+
+    @cached_property
+    def span(self) -> Vector:
+        """nadir - ideal; 1 for an objective that is constant but for rounding."""
+        span = np.subtract(self.nadir, self.ideal, dtype=float)
+        return np.where(np.abs(span) > 1e-13 * np.abs(self.ideal), span, 1.0)
+
+    def __call__(self, objectives: Matrix) -> Matrix:
+        return (np.asarray(objectives, dtype=float) - self.ideal) / self.span

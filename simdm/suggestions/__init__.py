@@ -1,0 +1,23 @@
+"""Sorters of suggestions. They import without the simulator, so that they can be shipped."""
+
+from simdm.suggestions.prior import Prior
+from simdm.suggestions.protocol import (
+    SORTERS,
+    Context,
+    Sorter,
+    chance_of_screen,
+    sorter,
+    strongest_edges,
+    suggest_next,
+)
+
+__all__ = [
+    "SORTERS",
+    "Context",
+    "Prior",
+    "Sorter",
+    "chance_of_screen",
+    "sorter",
+    "strongest_edges",
+    "suggest_next",
+]

@@ -1,0 +1,168 @@
+"""What a mobile user tends to open, and when."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from simdm.settings import SettingError, Settings, Share
+
+HOUR = 3600
+DAY = 24 * HOUR
+DAYPARTS = 4
+RECENT = 4
+MAX_ITEMS = 10_000
+MOTIVES = ("returns", "sequences", "time_of_day", "popularity")
+
+Shares = dict[str, float]
+"""The chance of each item. Drawing is quickest with the likeliest first."""
+
+# The share of a day's sessions in each hour: few at night, and most in the evening.
+_WAKING = np.array([2, 1, 0.5, 0.3, 0.3, 1, 3, 5, 6, 6, 6, 6, 7, 6, 6, 6, 6, 7, 7, 8, 8, 8, 6, 4])
+_APPS = (
+    "alarm bank books browser calculator calendar camera chat clock contacts files fitness food "
+    "forum games home mail maps meetings messages music news notes parking phone photos podcasts "
+    "radio recipes rides settings shop social sport tasks trains translate video wallet weather"
+)
+
+
+@dataclass(frozen=True)
+class Habits:
+    """Each tap follows one of four motives, which picks any item but the current one.
+
+    The user *returns* to a recent item, follows a *sequence* from the current item, opens what
+    suits the *time of day*, or draws by *popularity*, as also when another motive has no pick.
+    """
+
+    popularity: Shares
+    sequences: dict[str, Shares]
+    """What tends to follow each item."""
+    time_of_day: list[Shares]
+    """The favourites of the night, morning, afternoon and evening."""
+    returns: list[float]
+    """The chance that a return goes to the item before the current one, the one before that..."""
+    opening: list[float]
+    """The chance of each of the `MOTIVES` at the first tap of a session."""
+    within: list[float]
+    """The same at its later taps."""
+    sessions: list[float]
+    """The sessions that start in each hour of a day, on average."""
+    taps_per_session: float
+    gap: float
+    """The median seconds between two taps of a session."""
+
+    def renamed(self, names: Mapping[str, str]) -> "Habits":
+        """The same habits, with other items in the places of some."""
+
+        def rename(shares: Shares) -> Shares:
+            return {names.get(item, item): share for item, share in shares.items()}
+
+        return replace(
+            self,
+            popularity=rename(self.popularity),
+            sequences={names.get(a, a): rename(after) for a, after in self.sequences.items()},
+            time_of_day=[rename(part) for part in self.time_of_day],
+        )
+
+    def shuffled(self, share: float, rng: np.random.Generator) -> "Habits":
+        """A random share of the items trade places, so that none of them keeps its own."""
+        items = list(self.popularity)
+        moved = [items[i] for i in rng.permutation(len(items))[: round(share * len(items))]]
+        return self.renamed(dict(zip(moved, moved[1:] + moved[:1], strict=True)))
+
+    def blended(self, other: "Habits", share: float) -> "Habits":
+        """The choice of items moved this share of the way to that of `other`."""
+
+        def blend(own: Shares, theirs: Shares) -> Shares:
+            mixed = {item: (1 - share) * chance for item, chance in own.items()}
+            for item, chance in theirs.items():
+                mixed[item] = mixed.get(item, 0.0) + share * chance
+            return normalised(mixed)
+
+        return replace(
+            self,
+            popularity=blend(self.popularity, other.popularity),
+            sequences={
+                a: blend(self.sequences.get(a, {}), other.sequences.get(a, {}))
+                for a in self.sequences | other.sequences
+            },
+            time_of_day=list(map(blend, self.time_of_day, other.time_of_day)),
+        )
+
+    def paced(self, factor: float) -> "Habits":
+        """The same habits with this many times the sessions."""
+        return replace(self, sessions=[factor * rate for rate in self.sessions])
+
+
+def daypart(time: float) -> int:
+    return int(time % DAY) * DAYPARTS // DAY
+
+
+def normalised(weights: Mapping[str, float]) -> Shares:
+    """The positive weights as shares of their sum, the greatest first."""
+    total = sum(weights.values())
+    ordered = sorted(weights.items(), key=lambda pair: -pair[1])
+    return {item: weight / total for item, weight in ordered if weight > 0}
+
+
+def proportions(weights: Sequence[float]) -> list[float]:
+    total = sum(weights)
+    return [weight / total for weight in weights]
+
+
+class RandomHabits(Settings):
+    """The `[mobile_users.habits]` table, from which each user draws habits of their own."""
+
+    items: Annotated[int, Field(ge=2, le=MAX_ITEMS)] = 40
+    """How many items a user has."""
+    skew: Annotated[float, Field(ge=0, le=5)] = 1.2
+    """The exponent of Zipf's law: the nth most popular item has weight n^-skew."""
+    taps_per_day: Annotated[float, Field(gt=0, le=2000)] = 120.0
+    """The mean number of taps in a day."""
+    taps_per_session: Annotated[float, Field(ge=1, le=1000)] = 4.0
+    """The mean number of taps in a burst of use."""
+    gap: Annotated[float, Field(ge=0.01, le=HOUR)] = 25.0
+    """The median seconds between two taps of a session."""
+    returns: Share = 0.35
+    """The weight of going back to a recent item. It counts half at the start of a session."""
+    sequences: Share = 0.25
+    """The weight of opening what follows the current item. It counts only within a session."""
+    time_of_day: Share = 0.15
+    """The weight of opening a favourite of this part of the day."""
+    popularity: Share = 0.25
+    """The weight of opening an item by its popularity alone."""
+
+    @model_validator(mode="after")
+    def _check_motives(self) -> Self:
+        if not any(getattr(self, motive) for motive in MOTIVES):
+            raise SettingError.at("popularity", f"one of {', '.join(MOTIVES)} must be above 0.")
+        return self
+
+    def draw(self, rng: np.random.Generator) -> Habits:
+        """One user's habits. Popular items are likelier to be in sequences and favourites too."""
+        names = _APPS.split()[: self.items]
+        names += [f"app{number}" for number in range(len(names) + 1, self.items + 1)]
+        items = [names[i] for i in rng.permutation(self.items)]
+        chances = np.arange(1, self.items + 1) ** -self.skew
+        chances /= chances.sum()
+        picks = rng.choice(self.items, (self.items + DAYPARTS, 3), p=chances).tolist()
+
+        def favourites(row: list[int], without: int = -1) -> Shares:
+            distinct = [items[i] for i in dict.fromkeys(row) if i != without]
+            return normalised(dict(zip(distinct, (4, 2, 1), strict=False)))
+
+        opening = [self.returns / 2, 0, self.time_of_day, self.popularity]
+        sessions = self.taps_per_day / self.taps_per_session * _WAKING / _WAKING.sum()
+        return Habits(
+            popularity=dict(zip(items, chances.tolist(), strict=True)),
+            sequences={item: favourites(picks[i], without=i) for i, item in enumerate(items)},
+            time_of_day=[favourites(row) for row in picks[self.items :]],
+            returns=proportions([rank**-2.0 for rank in range(1, RECENT + 1)]),
+            opening=proportions(opening) if any(opening) else [0, 0, 0, 1],
+            within=proportions([getattr(self, motive) for motive in MOTIVES]),
+            sessions=sessions.tolist(),
+            taps_per_session=self.taps_per_session,
+            gap=self.gap,
+        )

@@ -1,0 +1,51 @@
+"""What the clock asks of a mobile user, whether artificial, recorded or live."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+SOURCE = "mobile_user"
+"""The `source` of the events that tell what a user did or became."""
+
+
+@dataclass(slots=True)
+class Look:
+    """The user looks at the screen at this time, in Unix seconds."""
+
+    time: float
+
+
+@dataclass(slots=True)
+class Change:
+    """The user's habits change. The new state goes to the log, and never to a sorter."""
+
+    time: float
+    state: Mapping[str, Any]
+
+
+@dataclass(slots=True)
+class Leave:
+    """The user has finished. A record that was cut short ends without this step."""
+
+
+Step = Look | Change | Leave
+
+
+@dataclass(slots=True)
+class Tap:
+    """The user opens an item, from the screen or by searching for it."""
+
+    time: float
+    item: str
+    hidden: Mapping[str, Any] | None = None
+    """What only the analysis may know, such as the item that the user really wanted."""
+
+
+class MobileUser(Protocol):
+    """One person with a screen of suggestions. Either call may block until a live person acts."""
+
+    def next_step(self) -> Step | None:
+        """What the user does next, or None if nothing more is known. Times never go back."""
+
+    def choose(self, screen: Sequence[str]) -> Tap | None:
+        """Answer a `Look` with a tap at that time or later, or with None if none is known."""

@@ -1,0 +1,91 @@
+"""Tallies of how well screens foretold taps. None of them grows with the number of taps."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+CUTOFFS = (1, 2, 3, 4, 5, 10)
+STRETCHES = 56
+AROUND_CHANGE = 200
+"""The taps on either side of a change whose hit rates are compared."""
+FOLLOWED = 1000
+"""The taps after a change in which a recovery is looked for."""
+RECOVERED = 0.9
+"""The share of the earlier hit rate that counts as a recovery."""
+SMOOTHING = 40
+"""The taps, of all users together, on either side of a point of the recovery curve."""
+
+
+def share(part: float, whole: float) -> float | None:
+    return part / whole if whole else None
+
+
+class Series:
+    """The hit rate in equal stretches of time, which double in length as time goes on."""
+
+    def __init__(self) -> None:
+        self._width = 86400 / 1024  # So that it doubles to a day.
+        self._stretches: dict[int, list[int]] = {}
+        """The taps and hits in each."""
+
+    def add(self, time: float, hit: bool) -> None:
+        if (tally := self._stretches.get(int(time // self._width))) is None:
+            tally = self._open_stretch(time)
+        tally[0] += 1
+        tally[1] += hit
+
+    def result(self) -> dict[str, Any]:
+        """The start of each stretch that has taps, their number, and the hit rate."""
+        return {
+            "width": self._width,
+            "time": [stretch * self._width for stretch in self._stretches],
+            "taps": [taps for taps, _ in self._stretches.values()],
+            "hit_rate": [hits / taps for taps, hits in self._stretches.values()],
+        }
+
+    def _open_stretch(self, time: float) -> list[int]:
+        while self._stretches and abs(time // self._width - min(self._stretches)) >= STRETCHES:
+            halves, self._stretches = self._stretches, {}
+            self._width *= 2
+            for half, (taps, hits) in halves.items():
+                whole = self._stretches.setdefault(half // 2, [0, 0])
+                whole[:] = whole[0] + taps, whole[1] + hits
+        return self._stretches.setdefault(int(time // self._width), [0, 0])
+
+
+@dataclass
+class Recovery:
+    """The hits around one change of habits, pooled over the users who went through it."""
+
+    time: float
+    users: int = 0
+    taps_before: int = 0
+    hits_before: int = 0
+    taps: list[int] = field(default_factory=lambda: [0] * FOLLOWED)
+    """How many users made a first, second... tap after it, and before their next change."""
+    hits: list[int] = field(default_factory=lambda: [0] * FOLLOWED)
+
+    def result(self) -> dict[str, Any]:
+        before = share(self.hits_before, self.taps_before)
+        return {
+            "time": self.time,
+            "before": before,
+            "after": share(sum(self.hits[:AROUND_CHANGE]), sum(self.taps[:AROUND_CHANGE])),
+            "taps_to_recover": self._taps_to_reach(RECOVERED * before) if before else None,
+        }
+
+    def _taps_to_reach(self, level: float) -> int | None:
+        """The first tap around which the hit rate is at this level, if there is one."""
+        reach = max(2, math.ceil(SMOOTHING / self.users))
+        taps, hits = _moving_sums(self.taps, reach), _moving_sums(self.hits, reach)
+        reached = np.flatnonzero(
+            (hits >= level * taps) & (taps > reach) & np.array(self.taps, bool)
+        )
+        return int(reached[0]) if len(reached) else None
+
+
+def _moving_sums(counts: Sequence[int], reach: int) -> np.ndarray:
+    return np.convolve(counts, np.ones(2 * reach + 1, int), mode="same")

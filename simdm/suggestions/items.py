@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from simdm.arrays import Indices, Matrix, Vector, kernel
-
-RANK, TIME, USES, OWN = 0, 1, 2, 3
-"""Columns: recency rank (0 for the current item), time of last use, uses, then a sorter's own."""
+RANK, TIME, USES, STANDING, OWN = range(5)
+"""Columns: recency rank (0 for the current item), time of last use, uses, share of the score at
+earlier taps (for stability), then a sorter's own."""
 
 
 class Items:
@@ -20,15 +19,20 @@ class Items:
         """Give a new item a row, as the least recent and so far unused."""
         row = self.rows[item] = len(self.names)
         self.names.append(item)
-        if self.table.base is not self._room or row == len(self._room):
-            self._room = np.vstack([self.table, np.zeros((row + 8, self.table.shape[1]))])
+        if row == len(self._room):
+            self._room = np.vstack([self.table, np.zeros((row // 2 + 8, self.table.shape[1]))])
         self.table = self._room[: row + 1]
         self.table[row] = 0
         self.table[row, :USES] = row, time
         return row
 
     def use(self, row: int, time: float) -> None:
-        _promote(self.table, row, time)
+        """Make an item the current one."""
+        ranks, record = self.table[:, RANK], self.table[row]
+        ranks += ranks < record[RANK]
+        record[RANK] = 0
+        record[TIME] = time
+        record[USES] += 1
 
     def remove(self, item: str) -> str:
         """Fill the item's row with the last row, and return the item that this one belongs to."""
@@ -41,41 +45,7 @@ class Items:
         return moved
 
     def least_needed(self) -> str:
-        """The least used item of the older half: newcomers get time, and favourites outlast them."""
+        """The least used of the older half: newcomers get time, and favourites outlast them."""
         ranks, uses = self.table[:, RANK], self.table[:, USES]
         size = len(ranks)
         return self.names[np.where(ranks >= size // 2, uses * size - ranks, np.inf).argmin()]
-
-
-@kernel
-def _promote(table: Matrix, row: int, time: float) -> None:
-    rank = table[row, RANK]
-    for other in range(len(table)):
-        table[other, RANK] += table[other, RANK] < rank
-    table[row, RANK] = 0
-    table[row, TIME] = time
-    table[row, USES] += 1
-
-
-@kernel
-def best_rows(scores: Vector, table: Matrix, count: int) -> Indices:
-    """The rows with the highest scores, leaving out those below 0. Ties go to the more recent.
-
-    Scores past the end of the table are those of a prior's items, which keep their order.
-    """
-    by_recency = np.arange(len(scores))
-    for row in range(len(table)):
-        by_recency[int(table[row, RANK])] = row
-    # Scores follow recency closely, so an insertion sort in this order has little to move.
-    best = np.empty(count + 1, np.intp)
-    size = 0
-    for row in by_recency:
-        if scores[row] < 0:
-            continue
-        place = size
-        while place > 0 and scores[best[place - 1]] < scores[row]:
-            best[place] = best[place - 1]
-            place -= 1
-        best[place] = row
-        size = min(size + 1, count)
-    return best[:size]

@@ -26,6 +26,10 @@ def after(recent: Sequence[str], label: str = "after") -> Node:
     return recent[0] if len(recent) == 1 and label == "after" else (label, *recent)
 
 
+def mentions(context: Node, item: str) -> bool:
+    return context == item if isinstance(context, str) else item in context[1:]
+
+
 def describe(context: Node) -> str:
     """A context in words, such as "after mail, maps"."""
     label, *recent = ("after", context) if isinstance(context, str) else context
@@ -106,15 +110,15 @@ class PheromoneGraph(nx.DiGraph):
     def drop_item(self, item: str) -> None:
         """Remove an item and its edges. Longer contexts that name it stay until they are stale."""
         if item in self:
-            self._drop([item])
+            self._cut(list({*self.in_edges(item), *self.out_edges(item)}))
 
     def erase_item(self, item: str) -> None:
         """Remove every mention of an item."""
-        self._drop([n for n in self if n == item or (isinstance(n, tuple) and item in n[1:])])
+        self.drop_item(item)
+        self._cut(list(self.out_edges([node for node in self if mentions(node, item)])))
 
-    def snapshot(self) -> nx.DiGraph:
+    def snapshot(self, items: Sequence[str]) -> nx.DiGraph:
         """A plain copy with named nodes and present levels. `pheromone` is the slowest level."""
-        items = [node for node in self if isinstance(node, str)]
         prefix = "@"
         while any(item.startswith(prefix) for item in items):
             prefix += "@"
@@ -133,19 +137,18 @@ class PheromoneGraph(nx.DiGraph):
     def _open_edge(self, context: Node, item: str, row: int) -> "array[float]":
         if len(self._succ.get(context, ())) >= MAX_TRAIL:
             items, records = self.trail(context)
-            self.remove_edge(context, items[records[:, -1].argmin()])
-            self.edge_count -= 1
+            self._cut([(context, items[records[:, -1].argmin()])])
         record = array("d", [row, 0.0] + [0.0] * len(self.retention))
         self.add_edge(context, item, record=record)
         self.edge_count += 1
         return record
 
-    def _drop(self, nodes: list[Node]) -> None:
-        for node in nodes:
-            sources = [source for source in self._pred.get(node, ()) if source != node]
-            self.edge_count -= len(sources) + len(self._succ.get(node, ()))
-            self.remove_nodes_from([node])
-            self.remove_nodes_from([s for s in sources if isinstance(s, tuple) and not self[s]])
+    def _cut(self, edges: list[tuple[Node, str]]) -> None:
+        """Remove edges, and the nodes that this leaves alone."""
+        self.remove_edges_from(edges)
+        self.edge_count -= len(edges)
+        ends = {node for edge in edges for node in edge}
+        self.remove_nodes_from([n for n in ends if not (self._succ[n] or self._pred[n])])
 
     def _drop_stale_contexts(self) -> None:
         """Free a quarter of the room at once, so that the sort is paid for by many deposits."""
@@ -153,11 +156,7 @@ class PheromoneGraph(nx.DiGraph):
         for context in sorted(contexts, key=lambda node: self._node[node]["visited"]):
             if self.edge_count <= 0.75 * self.limit:
                 break
-            self.edge_count -= len(self._succ[context])
-            if isinstance(context, str):
-                self.remove_edges_from(list(self.out_edges(context)))
-            else:
-                self.remove_node(context)
+            self._cut([(context, item) for item in self._succ[context]])
 
 
 _NO_TRAIL = array("d", (0, 0))

@@ -1,25 +1,40 @@
-"""What many users' sorters have learned in common, for a new user to start from."""
+"""What the sorters of many users have learned in common, for a new user to start from."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from simdm.arrays import Matrix
-from simdm.suggestions.items import Items
-from simdm.suggestions.pheromone import LEVELS, ROW, PheromoneGraph, after
+from simdm.suggestions.pheromone import Node, PheromoneGraph, after, mentions
+from simdm.suggestions.weights import Weights
 
+FIRST_USE: Node = ("first use",)
 ORDERS = 4
-"""Counts are kept after each run of 0 to 3 items."""
+"""Steps are counted after each run of 0 to 3 items."""
 
 
-@dataclass
-class Step:
+class Step(NamedTuple):
     """One user's choice, waiting for its instant to pass."""
 
-    recent: Sequence[str]
+    contexts: list[Node]
     item: str
-    gradient: Matrix | None
+    lesson: Matrix | None
+
+
+class Crowd(NamedTuple):
+    """What all users did in one user's place."""
+
+    strangers: list[str]
+    """Items that only other users know, the most widely adopted first."""
+    counts: Matrix
+    """A row for each order, then one of first uses. Columns: own items, then strangers."""
+    totals: Matrix
+    """A column with the sum of each row over all items."""
+
+    def shares(self) -> Matrix:
+        return self.counts / (self.totals + 1)
 
 
 @dataclass(eq=False)
@@ -30,10 +45,58 @@ class Prior:
     passed, so that users who act at the same time cannot see each other's choice.
     """
 
-    capacity: int = 10_000
-    """The most items kept."""
-    items: Items = field(default_factory=lambda: Items(0), init=False, repr=False)
-    counts: PheromoneGraph = field(default_factory=PheromoneGraph, init=False, repr=False)
-    steps: int = field(default=0, init=False)
-    time: float = field(default=0.0, init=False)
+    min_users: int = 2
+    """An item is offered to others only when this many have used it. Typos stay private."""
+    counts: PheromoneGraph = field(
+        default_factory=lambda: PheromoneGraph([0.001]), init=False, repr=False
+    )
+    weights: Weights | None = field(default=None, init=False, repr=False)
+    time: float = field(default=0.0, init=False, repr=False)
     waiting: list[Step] = field(default_factory=list, init=False, repr=False)
+
+    def feed(
+        self, recent: Sequence[str], item: str, time: float, is_new: bool, lesson: Matrix | None
+    ) -> None:
+        """Take a step from `recent` to `item`, and the gradient that it gave a `trails` sorter."""
+        self.advance(time)
+        contexts = [after(recent[:order]) for order in range(min(len(recent) + 1, ORDERS))]
+        self.waiting.append(Step([*contexts, FIRST_USE] if is_new else contexts, item, lesson))
+
+    def advance(self, time: float) -> None:
+        """Move to another instant, and count the steps of the last."""
+        if time == self.time:
+            return
+        for contexts, item, lesson in self.waiting:
+            self.counts.deposit(contexts, item, row=0)
+            if lesson is not None:
+                self.weights = self.weights or Weights.like(lesson)
+                self.weights.descend(lesson)
+        self.time, self.waiting = time, []
+
+    def crowd(self, recent: Sequence[str], rows: Mapping[str, int]) -> Crowd:
+        """The counts after `recent`, for a user whose own items have these rows."""
+        trails = [
+            self.counts.trail(after(recent[:order]) if order <= len(recent) else ())
+            for order in range(ORDERS)
+        ]
+        names, adopters = self.counts.trail(FIRST_USE)
+        trails.append((names, adopters))
+        common = np.argsort(-adopters[:, -1], kind="stable")
+        common = common[adopters[common, -1] > self.min_users - 1]
+        strangers = [names[place] for place in common.tolist() if names[place] not in rows]
+        columns = {name: column for column, name in enumerate(strangers, len(rows))}
+        # The last column takes the items that this user may not be shown.
+        counts = np.zeros((len(trails), len(rows) + len(strangers) + 1))
+        for row, (names, records) in zip(counts, trails, strict=True):
+            row[[rows[n] if n in rows else columns.get(n, -1) for n in names]] = records[:, -1]
+        totals = np.array([[records[:, -1].sum()] for _, records in trails])
+        return Crowd(strangers, counts[:, :-1], totals)
+
+    def forget(self, item: str) -> None:
+        """Erase every mention of an item, for all users."""
+        self.counts.erase_item(item)
+        self.waiting = [
+            step._replace(contexts=[c for c in step.contexts if not mentions(c, item)])
+            for step in self.waiting
+            if step.item != item
+        ]

@@ -1,0 +1,188 @@
+"""Sorting by ant colony, after Sichao Song, "An ant inspired algorithm for solving
+Suggestion-sorting Problem".
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from simdm.arrays import Vector, kernel
+from simdm.settings import Share
+from simdm.suggestions.base import PATH_LENGTH, BaseSorter, Moment, extended
+from simdm.suggestions.items import RANK, USES
+from simdm.suggestions.pheromone import Node, PheromoneGraph, after, describe
+from simdm.suggestions.protocol import Context
+
+Amount = Annotated[float, Field(ge=1e-9, le=1e9)]
+
+
+def screen_of(walk: Sequence[str], count: int | None = None) -> list[str]:
+    """A walk as a screen shows it: newest first, without repeats. A, B, B, D, B, B gives B, D, A."""
+    return list(dict.fromkeys(reversed(walk)))[:count]
+
+
+@dataclass(kw_only=True, eq=False)
+class Colony(BaseSorter):
+    """Ranks by where many ants, set down on the current item, would go first.
+
+    From i, p_ij is in proportion to tau_ij^alpha eta_j^beta. Every edge between two items has
+    `ant_pheromone` that never evaporates, so only deposits above that are stored. An item has an
+    edge to itself once the user has repeated it.
+    """
+
+    alpha: Annotated[float, Field(ge=0, le=100)] = 1.0
+    """The influence of pheromone."""
+    beta: Annotated[float, Field(ge=0, le=100)] = 1.0
+    """The influence of desirability."""
+    desirability: Literal["recency", "frequency", "equal"] | dict[str, Amount] = "recency"
+    """eta: 1 / recency rank, the number of uses, 1, or a number for each item (1 if left out)."""
+    evaporation: Share = 0.01
+    """rho: the share of all deposits that is lost at each of the user's steps."""
+    ant_pheromone: Amount = 0.01
+    """tau_0: what every edge starts with, and what an ant lays as it moves."""
+    user_pheromone: Amount = 1.0
+    """tau_u: what the user lays from one choice to the next."""
+    window: Annotated[int, Field(ge=2, le=PATH_LENGTH + 1)] = 2
+    """The Markov window n: a move depends on the n - 1 items before it."""
+    threshold: Share = 0.0
+    """Moves less likely than this are ruled out, except for the likeliest."""
+
+    def _new_graph(self) -> PheromoneGraph:
+        return PheromoneGraph([self.evaporation], self.max_edges, common_clock=True)
+
+    def _learn(self, row: int, time: float, labels: Mapping[str, str]) -> None:
+        if self.path:
+            item = self.items.names[row]
+            self.pheromone.deposit([self._context(self.path)], item, row, self.user_pheromone)
+            self.pheromone.ticks += 1
+
+    def _score(self, moment: Moment) -> Vector:
+        chances = self._transitions(self.path, self._desirabilities())
+        scores = self._padded(chances, moment)
+        return np.where(scores > 0, scores, -1.0) if self.threshold else scores
+
+    def _reasons(self, moment: Moment, row: int) -> dict[str, float]:
+        if row >= len(self.items.names):
+            return super()._reasons(moment, row)
+        context = self._context(self.path)
+        return {
+            f"pheromone {describe(context)}": float(
+                self.pheromone.levels(context, moment.size)[row]
+            ),
+            "desirability": float(self._desirabilities()[row]),
+        }
+
+    def _context(self, path: Sequence[str]) -> Node:
+        return after(path[: self.window - 1])
+
+    def _desirabilities(self) -> Vector:
+        if self.desirability == "recency":
+            return 1 / np.maximum(self.items.table[:, RANK], 1)
+        if self.desirability == "frequency":
+            return self.items.table[:, USES].copy()
+        given = self.desirability if isinstance(self.desirability, dict) else {}
+        return np.array([given.get(item, 1.0) for item in self.items.names])
+
+    def _transitions(self, path: Sequence[str], desirabilities: Vector) -> Vector:
+        """p_ij for each item j, for whoever has come along `path` to i."""
+        deposits = self.pheromone.levels(self._context(path), len(desirabilities))
+        here = self.items.rows[path[0]] if path else -1
+        settings = map(float, (self.ant_pheromone, self.alpha, self.beta, self.threshold))
+        return _transition_rule(deposits, desirabilities, here, *settings)
+
+
+@dataclass(kw_only=True, eq=False)
+class Ant(Colony):
+    """One ant walks the graph, and the screen is its walk, newest first and without repeats.
+
+    It starts on the user's first item, and only pheromone leads it from there. It walks when a
+    choice is observed, so asking twice gives the same screen. `chance` is the probability of the
+    latest moves. Items that it has never visited follow the walk, unless there is a threshold.
+    """
+
+    moves: Annotated[int, Field(ge=1, le=100)] = 10
+    """Moves of each ant after each choice. With 1, a screen gains one suggestion at a time."""
+    ghosts: Annotated[int, Field(ge=0, le=100)] = 0
+    """Further ants, which walk and lay pheromone but suggest nothing."""
+    rng: np.random.Generator | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        # A generator of its own, of a known kind, is one that can be saved and restored.
+        self.draws = np.random.default_rng(self.rng.integers(2**63) if self.rng else 0)
+        self.screen: list[str] = []
+        self.ant_paths: list[tuple[str, ...]] = [()] * (1 + self.ghosts)
+        self.chance = 1.0
+
+    def observe(self, item: str, time: float, context: Context | None = None) -> None:
+        """Learn that the user chose `item`, and let the ants walk."""
+        super().observe(item, time, context)
+        desirabilities = self._desirabilities()
+        walk, self.chance = self._walk(0, desirabilities)
+        self.screen = screen_of(self.screen[::-1] + walk)
+        for ghost in range(1, len(self.ant_paths)):
+            self._walk(ghost, desirabilities)
+
+    def _walk(self, ant: int, desirabilities: Vector) -> tuple[list[str], float]:
+        path = self.ant_paths[ant] or self.path[:1]
+        walk, chance = [path[0]], 1.0
+        for draw in self.draws.random(self.moves if len(desirabilities) > 1 else 0):
+            chances = self._transitions(path, desirabilities)
+            cumulative = chances.cumsum()
+            row = int(cumulative.searchsorted(draw * cumulative[-1], side="right"))
+            walk.append(self.items.names[row])
+            chance *= float(chances[row])
+            self.pheromone.deposit([self._context(path)], walk[-1], row, self.ant_pheromone)
+            path = extended(path, walk[-1])
+        self.ant_paths[ant] = path
+        return walk, chance
+
+    def _score(self, moment: Moment) -> Vector:
+        scores = np.full(moment.size, -1.0 if self.threshold else 0.0)
+        rows = [self.items.rows[item] for item in self.screen]
+        scores[rows] = 1 / np.arange(1, len(rows) + 1)
+        return scores
+
+    def _reasons(self, moment: Moment, row: int) -> dict[str, float]:
+        visited = moment.scores[row] > 0
+        place = {"place in the walk": round(1 / moment.scores[row])} if visited else {}
+        return place | super()._reasons(moment, row)
+
+    def _drop(self, item: str) -> None:
+        super()._drop(item)
+        self.screen = [shown for shown in self.screen if shown != item]
+        self.ant_paths = [tuple(step for step in path if step != item) for path in self.ant_paths]
+
+
+@kernel
+def _transition_rule(
+    deposits: Vector,
+    desirabilities: Vector,
+    here: int,
+    base: float,
+    alpha: float,
+    beta: float,
+    threshold: float,
+) -> Vector:
+    size = len(deposits)
+    chances = np.empty(size)
+    highest = -np.inf
+    for row in range(size):  # In logarithms, as a large alpha would overflow.
+        chances[row] = alpha * np.log(base + deposits[row]) + beta * np.log(desirabilities[row])
+        if row == here and deposits[row] == 0 and size > 1:
+            chances[row] = -np.inf
+        highest = max(highest, chances[row])
+    total = kept = 0.0
+    for row in range(size):
+        chances[row] = np.exp(chances[row] - highest)
+        total += chances[row]
+    for row in range(size):
+        if chances[row] < min(threshold * total, 1.0):
+            chances[row] = 0.0
+        kept += chances[row]
+    for row in range(size):
+        chances[row] /= kept
+    return chances

@@ -1,0 +1,215 @@
+"""What every built-in sorter shares. Each adds only how it scores and what it learns."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Any, ClassVar, NamedTuple
+
+import networkx as nx
+import numpy as np
+from pydantic import Field
+
+from simdm.arrays import Matrix, Vector
+from simdm.suggestions.arguments import check_count, check_item, check_items, check_time, labels_of
+from simdm.suggestions.items import RANK, STANDING, TIME, USES, Items
+from simdm.suggestions.pheromone import PheromoneGraph
+from simdm.suggestions.prior import Crowd, Prior
+from simdm.suggestions.protocol import Context
+
+PATH_LENGTH = 5
+
+
+@dataclass(slots=True)
+class Moment:
+    """One occasion to suggest. Its scores are worked out once, and also serve to learn."""
+
+    time: float
+    labels: Mapping[str, str]
+    crowd: Crowd | None
+    size: int
+    """How many items can be shown: the user's own, then the prior's strangers."""
+    scores: Vector = field(init=False)
+    workings: Any = None
+
+
+class Explanation(NamedTuple):
+    item: str
+    score: float
+    reasons: dict[str, float]
+
+
+@dataclass(kw_only=True, eq=False)
+class BaseSorter(ABC):
+    """Keeps the items, ranks them by a subclass's scores, and adds what deployment needs."""
+
+    capacity: Annotated[int, Field(ge=1, le=100_000)] = 10_000
+    """The most items kept. A new one replaces the least used of the older half."""
+    max_edges: Annotated[int, Field(ge=100, le=1_000_000)] = 30_000
+    """The most edges kept in the graph. The contexts longest unvisited go first."""
+    stability: Annotated[float, Field(ge=0, lt=1)] = 0.0
+    """The weight of earlier taps' scores in the order. More gives a calmer screen, and fewer hits."""
+    prior: Prior | None = field(default=None, repr=False)
+
+    own_columns: ClassVar[int] = 0
+
+    def __post_init__(self) -> None:
+        self.items = Items(self.own_columns)
+        self.pheromone = self._new_graph()
+        self.path: tuple[str, ...] = ()
+        """The latest items, newest first, with each run of one item counted once."""
+        self.excluded: set[str] = set()
+        self._latest: tuple[object, Moment] | None = None
+
+    @abstractmethod
+    def _score(self, moment: Moment) -> Vector:
+        """A score of 0 or more for each item, or one below 0 to keep it off the screen."""
+
+    def _new_graph(self) -> PheromoneGraph:
+        return PheromoneGraph(limit=self.max_edges)
+
+    def _grade(self, item: str, time: float, labels: Mapping[str, str]) -> Matrix | None:
+        """Compare the scores with the choice, before anything changes. The prior gets the result."""
+        return None
+
+    def _learn(self, row: int, time: float, labels: Mapping[str, str]) -> None:  # noqa: B027
+        """Take in a choice. Its item has a row, but is not yet the current one."""
+
+    def _reasons(self, moment: Moment, row: int) -> dict[str, float]:
+        """The evidence for one item."""
+        if row >= len(self.items.names):
+            assert moment.crowd is not None
+            return {"users who have it": float(moment.crowd.counts[-1, row])}
+        rank, last_use, uses = self.items.table[row, [RANK, TIME, USES]].tolist()
+        return {"uses": uses, "items since": rank, "seconds since": moment.time - last_use}
+
+    def observe(self, item: str, time: float, context: Context | None = None) -> None:
+        """Learn that the user chose `item`."""
+        item, time, labels = check_item(item), check_time(time), labels_of(context)
+        row = self.items.rows.get(item)
+        lesson = self._grade(item, time, labels)
+        if self.stability:
+            standing = self._steadied(self._moment(time, labels))
+            self.items.table[:, STANDING] = standing[: len(self.items.names)].clip(0)
+        if self.prior is not None:
+            self.prior.feed(self.path, item, time, row is None, lesson)
+        if row is None:
+            if len(self.items.names) >= self.capacity:
+                self._drop(self.items.least_needed())
+            row = self.items.add(item, time)
+        self._learn(row, time, labels)
+        self.items.use(row, time)
+        self.path = extended(self.path, item)
+        self._latest = None
+
+    def suggest(
+        self,
+        count: int,
+        time: float,
+        context: Context | None = None,
+        candidates: Iterable[str] | None = None,
+    ) -> list[str]:
+        """At most `count` different items, best first. Unknown candidates come last."""
+        count = check_count(count)
+        moment = self._moment(check_time(time), labels_of(context))
+        scores = self._steadied(moment) if self.stability else moment.scores
+        names = self.items.names + moment.crowd.strangers if moment.crowd else self.items.names
+        if candidates is None:
+            wanted = count + len(self.excluded)
+            ranked = [names[row] for row in self._best_rows(scores, wanted)]
+        else:
+            asked = {item: self._row_of(item, moment) for item in check_items(candidates)}
+            known = [row for row in asked.values() if row is not None]
+            allowed = np.full(len(scores), -1.0)
+            allowed[known] = scores[known]
+            ranked = [names[row] for row in self._best_rows(allowed, len(known))]
+            ranked += [item for item, row in asked.items() if row is None]
+        if self.excluded:
+            ranked = [item for item in ranked if item not in self.excluded]
+        return ranked[:count]
+
+    def explain(
+        self,
+        count: int,
+        time: float,
+        context: Context | None = None,
+        candidates: Iterable[str] | None = None,
+    ) -> list[Explanation]:
+        """The screen that `suggest` gives, with each item's score and the reasons for it."""
+        screen = self.suggest(count, time, context, candidates)
+        moment = self._moment(check_time(time), labels_of(context))
+        scores = self._steadied(moment) if self.stability else moment.scores
+        return [
+            Explanation(item, 0.0, {})
+            if (row := self._row_of(item, moment)) is None
+            else Explanation(item, float(scores[row]), self._reasons(moment, row))
+            for item in screen
+        ]
+
+    def forget(self, item: str) -> None:
+        """Erase every mention of an item. If it is chosen again, it starts from nothing."""
+        if check_item(item) in self.items.rows:
+            self._drop(item)
+        self.pheromone.erase_item(item)
+        self._latest = None
+
+    def exclude(self, item: str) -> None:
+        """Keep an item off the screen until `include`. What is known of it is kept."""
+        self.excluded.add(check_item(item))
+
+    def include(self, item: str) -> None:
+        """Let an excluded item appear again."""
+        self.excluded.discard(item)
+
+    def graph(self) -> nx.DiGraph:
+        """A copy of the graph with present levels, as `strongest_edges` describes it."""
+        return self.pheromone.snapshot(self.items.names)
+
+    def _moment(self, time: float, labels: Mapping[str, str]) -> Moment:
+        if self.prior is not None:
+            self.prior.advance(time)
+        key = (time, labels, self.prior and (self.prior.counts.ticks, self.prior.counts.edge_count))
+        if self._latest is None or self._latest[0] != key:
+            crowd = self.prior and self.prior.crowd(self.path, self.items.rows)
+            size = len(self.items.names) + (len(crowd.strangers) if crowd else 0)
+            moment = Moment(time, labels, crowd, size)
+            moment.scores = self._score(moment) if size else np.zeros(0)
+            self._latest = key, moment
+        return self._latest[1]
+
+    def _padded(self, column: Vector, moment: Moment, fill: float = 0.0) -> Vector:
+        """Numbers for the user's own items, followed by `fill` for each stranger."""
+        return np.concatenate([column, np.full(moment.size - len(column), fill)])
+
+    def _row_of(self, item: str, moment: Moment) -> int | None:
+        if item not in self.items.rows and moment.crowd and item in moment.crowd.strangers:
+            return len(self.items.names) + moment.crowd.strangers.index(item)
+        return self.items.rows.get(item)
+
+    def _steadied(self, moment: Moment) -> Vector:
+        """Each item's share of the score, as a moving average over the taps so far."""
+        shares = moment.scores.clip(0) / (moment.scores.clip(0).sum() or 1.0)
+        standing = self._padded(self.items.table[:, STANDING], moment)
+        return np.where(moment.scores < 0, -1.0, shares + self.stability * (standing - shares))
+
+    def _best_rows(self, scores: Vector, count: int) -> list[int]:
+        """The rows that score highest, and at least 0. Ties go to the more recently used."""
+        recency = self.items.table[:, RANK]
+        if len(scores) > len(recency):
+            recency = np.append(recency, np.arange(len(recency), len(scores)))
+        if len(scores) < count + 200:
+            best = np.lexsort((recency, -scores))[:count]
+        else:  # Sort only the contenders.
+            rows = np.flatnonzero(scores >= np.partition(scores, -count - 1)[-count - 1])
+            best = rows[np.lexsort((recency[rows], -scores[rows]))[:count]]
+        return (best[scores[best] >= 0] if len(best) and scores[best[-1]] < 0 else best).tolist()
+
+    def _drop(self, item: str) -> None:
+        row = self.items.rows[item]
+        self.pheromone.drop_item(item)
+        self.pheromone.move_item(self.items.remove(item), row)
+        self.path = tuple(step for step in self.path if step != item)
+
+
+def extended(path: tuple[str, ...], item: str) -> tuple[str, ...]:
+    """The path after a step to `item`."""
+    return path if path and path[0] == item else (item, *path[: PATH_LENGTH - 1])

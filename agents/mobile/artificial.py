@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from simdm.agents.mobile.drift import Changes
-from simdm.agents.mobile.habits import DAY, HOUR, RECENT, Habits, Shares, daypart
+from simdm.agents.mobile.habits import DAY, HOUR, Habits, Shares, daypart
 from simdm.agents.mobile.protocol import Change, Leave, Look, Step, Tap
 from simdm.agents.mobile.reaction import Reaction
 
@@ -45,11 +45,14 @@ class ArtificialUser:
         yield Leave()
 
     def _looks(self, until: float) -> Iterator[Look]:
-        """Sessions of geometric length and log-normal gaps, whose starts are a Poisson process."""
+        """Sessions of geometric length and log-normal gaps, which fall due as a Poisson process.
+
+        One that falls due during another follows it, so that the mean number of taps holds.
+        """
         habits, rng = self._habits, self._rng
-        time = self._time
-        while (time := _next_session(habits.sessions, time, rng.standard_exponential())) < until:
-            motives = habits.opening
+        due = time = self._time
+        while (due := _next_session(habits.sessions, due, rng.standard_exponential())) < until:
+            motives, time = habits.opening, max(time, due)
             for gap in rng.lognormal(0, GAP_SPREAD, rng.geometric(1 / habits.taps_per_session)):
                 if time >= until:
                     break
@@ -78,7 +81,7 @@ class ArtificialUser:
         if item in recent:
             recent.remove(item)
         recent.insert(0, item)
-        del recent[RECENT + 1 :]
+        del recent[len(habits.returns) + 1 :]
 
 
 class ReactingUser:
@@ -135,5 +138,5 @@ def _state(habits: Habits) -> dict[str, Any]:
     return {
         "favourites": favourites,
         "shares": [round(popularity[item], 4) for item in favourites],
-        "taps_per_day": round(float(sum(habits.sessions) * habits.taps_per_session), 1),
+        "taps_per_day": round(float(habits.taps_per_day), 1),
     }

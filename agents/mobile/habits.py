@@ -1,23 +1,33 @@
 """What a mobile user tends to open, and when."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from simdm.settings import SettingError, Settings, Share
 
 HOUR = 3600
 DAY = 24 * HOUR
 DAYPARTS = 4
-RECENT = 4
 MAX_ITEMS = 10_000
 MOTIVES = ("returns", "sequences", "time_of_day", "popularity")
 
-Shares = dict[str, float]
+
+def _sums_to_one(chances: list[float] | dict[str, float]) -> Any:
+    total = sum(chances.values() if isinstance(chances, dict) else chances)
+    if chances and abs(total - 1) > 1e-3:
+        raise ValueError(f"the chances should sum to 1, not {total:g}.")
+    return chances
+
+
+Shares = Annotated[dict[str, Share], Field(max_length=MAX_ITEMS), AfterValidator(_sums_to_one)]
 """The chance of each item. Drawing is quickest with the likeliest first."""
+Chances = Annotated[list[Share], AfterValidator(_sums_to_one)]
+Motives = Annotated[Chances, Field(min_length=len(MOTIVES), max_length=len(MOTIVES))]
+TapsPerSession = Annotated[float, Field(ge=1, le=10_000)]
+Gap = Annotated[float, Field(ge=0.01, le=HOUR)]
 
 # The share of a day's sessions in each hour: few at night, and most in the evening.
 _WAKING = np.array([2, 1, 0.5, 0.3, 0.3, 1, 3, 5, 6, 6, 6, 6, 7, 6, 6, 6, 6, 7, 7, 8, 8, 8, 6, 4])
@@ -28,30 +38,47 @@ _APPS = (
 )
 
 
-@dataclass(frozen=True)
-class Habits:
+class Habits(Settings):
     """Each tap follows one of four motives, which picks any item but the current one.
 
     The user *returns* to a recent item, follows a *sequence* from the current item, opens what
     suits the *time of day*, or draws by *popularity*, as also when another motive has no pick.
     """
 
-    popularity: Shares
+    popularity: Annotated[Shares, Field(min_length=2)]
+    """The chance of each item that the user has."""
     sequences: dict[str, Shares]
     """What tends to follow each item."""
-    time_of_day: list[Shares]
+    time_of_day: Annotated[list[Shares], Field(min_length=DAYPARTS, max_length=DAYPARTS)]
     """The favourites of the night, morning, afternoon and evening."""
-    returns: list[float]
+    returns: Annotated[Chances, Field(min_length=1, max_length=100)]
     """The chance that a return goes to the item before the current one, the one before that..."""
-    opening: list[float]
-    """The chance of each of the `MOTIVES` at the first tap of a session."""
-    within: list[float]
+    opening: Motives
+    """The chances of a return, a sequence, the time of day and popularity at a session's start."""
+    within: Motives
     """The same at its later taps."""
-    sessions: list[float]
+    sessions: Annotated[list[Annotated[float, Field(ge=0)]], Field(min_length=24, max_length=24)]
     """The sessions that start in each hour of a day, on average."""
-    taps_per_session: float
-    gap: float
+    taps_per_session: TapsPerSession
+    """The mean number of taps in a burst of use."""
+    gap: Gap
     """The median seconds between two taps of a session."""
+
+    @property
+    def items(self) -> int:
+        return len(self.popularity)
+
+    @property
+    def taps_per_day(self) -> float:
+        return sum(self.sessions) * self.taps_per_session
+
+    def draw(self, rng: np.random.Generator) -> "Habits":
+        """Habits given in full are the same for every user."""
+        return self
+
+    def replace(self, **changes: Any) -> "Habits":
+        """A copy with other values for some fields."""
+        return self.model_copy(update=changes)
 
     def renamed(self, names: Mapping[str, str]) -> "Habits":
         """The same habits, with other items in the places of some."""
@@ -59,8 +86,7 @@ class Habits:
         def rename(shares: Shares) -> Shares:
             return {names.get(item, item): share for item, share in shares.items()}
 
-        return replace(
-            self,
+        return self.replace(
             popularity=rename(self.popularity),
             sequences={names.get(a, a): rename(after) for a, after in self.sequences.items()},
             time_of_day=[rename(part) for part in self.time_of_day],
@@ -81,8 +107,7 @@ class Habits:
                 mixed[item] = mixed.get(item, 0.0) + share * chance
             return normalised(mixed)
 
-        return replace(
-            self,
+        return self.replace(
             popularity=blend(self.popularity, other.popularity),
             sequences={
                 a: blend(self.sequences.get(a, {}), other.sequences.get(a, {}))
@@ -93,7 +118,7 @@ class Habits:
 
     def paced(self, factor: float) -> "Habits":
         """The same habits with this many times the sessions."""
-        return replace(self, sessions=[factor * rate for rate in self.sessions])
+        return self.replace(sessions=[factor * rate for rate in self.sessions])
 
 
 def daypart(time: float) -> int:
@@ -113,7 +138,11 @@ def proportions(weights: Sequence[float]) -> list[float]:
 
 
 class RandomHabits(Settings):
-    """The `[mobile_users.habits]` table, from which each user draws habits of their own."""
+    """The `[mobile_users.habits]` table, from which each user draws habits of their own.
+
+    The weights of the motives are near those fitted to real phone and desktop users. As with
+    them, returns and sequences weigh less (a quarter as much) at the first tap of a session.
+    """
 
     items: Annotated[int, Field(ge=2, le=MAX_ITEMS)] = 40
     """How many items a user has."""
@@ -121,17 +150,17 @@ class RandomHabits(Settings):
     """The exponent of Zipf's law: the nth most popular item has weight n^-skew."""
     taps_per_day: Annotated[float, Field(gt=0, le=2000)] = 120.0
     """The mean number of taps in a day."""
-    taps_per_session: Annotated[float, Field(ge=1, le=1000)] = 4.0
+    taps_per_session: TapsPerSession = 4.0
     """The mean number of taps in a burst of use."""
-    gap: Annotated[float, Field(ge=0.01, le=HOUR)] = 25.0
+    gap: Gap = 25.0
     """The median seconds between two taps of a session."""
-    returns: Share = 0.35
-    """The weight of going back to a recent item. It counts half at the start of a session."""
-    sequences: Share = 0.25
-    """The weight of opening what follows the current item. It counts only within a session."""
-    time_of_day: Share = 0.15
+    returns: Share = 0.45
+    """The weight of going back to a recent item."""
+    sequences: Share = 0.30
+    """The weight of opening what follows the current item."""
+    time_of_day: Share = 0.10
     """The weight of opening a favourite of this part of the day."""
-    popularity: Share = 0.25
+    popularity: Share = 0.15
     """The weight of opening an item by its popularity alone."""
 
     @model_validator(mode="after")
@@ -153,14 +182,14 @@ class RandomHabits(Settings):
             distinct = [items[i] for i in dict.fromkeys(row) if i != without]
             return normalised(dict(zip(distinct, (4, 2, 1), strict=False)))
 
-        opening = [self.returns / 2, 0, self.time_of_day, self.popularity]
+        opening = [self.returns / 4, self.sequences / 4, self.time_of_day, self.popularity]
         sessions = self.taps_per_day / self.taps_per_session * _WAKING / _WAKING.sum()
-        return Habits(
+        return Habits.model_construct(
             popularity=dict(zip(items, chances.tolist(), strict=True)),
             sequences={item: favourites(picks[i], without=i) for i, item in enumerate(items)},
             time_of_day=[favourites(row) for row in picks[self.items :]],
-            returns=proportions([rank**-2.0 for rank in range(1, RECENT + 1)]),
-            opening=proportions(opening) if any(opening) else [0, 0, 0, 1],
+            returns=proportions([rank**-2.0 for rank in range(1, 9)]),
+            opening=proportions(opening),
             within=proportions([getattr(self, motive) for motive in MOTIVES]),
             sessions=sessions.tolist(),
             taps_per_session=self.taps_per_session,

@@ -26,8 +26,8 @@ class Population(Settings):
     """How many days they are followed."""
     screen: Annotated[int, Field(ge=1, le=100)] = 4
     """How many suggestions fit on the screen."""
-    habits: RandomHabits = Field(default_factory=RandomHabits)
-    """What they open, and when."""
+    habits: RandomHabits | Habits = Field(default_factory=RandomHabits)
+    """What they open, and when: drawn at random, given in full, or fitted to a real log."""
     reaction: Reaction = Field(default_factory=Reaction)
     """How the screen sways them."""
     drift: Annotated[Choice[HabitDrift], HABIT_DRIFTS] = Field(default={}, validate_default=True)

@@ -4,6 +4,8 @@ import sys
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, compress
+from operator import ne
 from typing import Any
 
 from simdm.agents.mobile.protocol import SOURCE, Change, Leave, Look, MobileUser, Step, Tap
@@ -54,6 +56,12 @@ class RecordedUser:
         yield from self.changes.get(len(self.looks), ())
         if self.complete:
             yield Leave()
+
+
+def switches(times: Sequence[float], items: Sequence[str]) -> tuple[list[float], list[str]]:
+    """Only the first tap of each run on one item: nobody needs the open item suggested."""
+    first = list(map(ne, items, chain([None], items)))
+    return list(map(float, compress(times, first))), list(compress(items, first))
 
 
 def recorded_users(events: Iterable[Event]) -> Mapping[str, MobileUser]:

@@ -2,7 +2,7 @@
 Suggestion-sorting Problem".
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
@@ -53,7 +53,7 @@ class Colony(BaseSorter):
     def _new_graph(self) -> PheromoneGraph:
         return PheromoneGraph([self.evaporation], self.max_edges, common_clock=True)
 
-    def _learn(self, row: int, time: float, labels: Mapping[str, str]) -> None:
+    def _learn(self, row: int, moment: Moment) -> None:
         if self.path:
             item = self.items.names[row]
             self.pheromone.deposit([self._context(self.path)], item, row, self.user_pheromone)
@@ -147,8 +147,8 @@ class Ant(Colony):
         return scores
 
     def _reasons(self, moment: Moment, row: int) -> dict[str, float]:
-        visited = moment.scores[row] > 0
-        place = {"place in the walk": round(1 / moment.scores[row])} if visited else {}
+        score = self._scores_at(moment)[row]
+        place = {"place in the walk": float(round(1 / score))} if score > 0 else {}
         return place | super()._reasons(moment, row)
 
     def _drop(self, item: str) -> None:

@@ -25,10 +25,10 @@ class Moment:
 
     time: float
     labels: Mapping[str, str]
-    crowd: Crowd | None
-    size: int
+    crowd: Crowd | None = None
+    size: int = 0
     """How many items can be shown: the user's own, then the prior's strangers."""
-    scores: Vector = field(init=False)
+    scores: Vector | None = None
     workings: Any = None
 
 
@@ -42,7 +42,7 @@ class Explanation(NamedTuple):
 class BaseSorter(ABC):
     """Keeps the items, ranks them by a subclass's scores, and adds what deployment needs."""
 
-    capacity: Annotated[int, Field(ge=1, le=100_000)] = 10_000
+    capacity: Annotated[int, Field(ge=2, le=100_000)] = 10_000
     """The most items kept. A new one replaces the least used of the older half."""
     max_edges: Annotated[int, Field(ge=100, le=1_000_000)] = 30_000
     """The most edges kept in the graph. The contexts longest unvisited go first."""
@@ -67,11 +67,11 @@ class BaseSorter(ABC):
     def _new_graph(self) -> PheromoneGraph:
         return PheromoneGraph(limit=self.max_edges)
 
-    def _grade(self, item: str, time: float, labels: Mapping[str, str]) -> Matrix | None:
+    def _grade(self, item: str, moment: Moment) -> Matrix | None:
         """Compare the scores with the choice, before anything changes. The prior gets the result."""
         return None
 
-    def _learn(self, row: int, time: float, labels: Mapping[str, str]) -> None:  # noqa: B027
+    def _learn(self, row: int, moment: Moment) -> None:  # noqa: B027
         """Take in a choice. Its item has a row, but is not yet the current one."""
 
     def _reasons(self, moment: Moment, row: int) -> dict[str, float]:
@@ -84,20 +84,19 @@ class BaseSorter(ABC):
 
     def observe(self, item: str, time: float, context: Context | None = None) -> None:
         """Learn that the user chose `item`."""
-        item, time, labels = check_item(item), check_time(time), labels_of(context)
+        item, moment = check_item(item), self._moment(time, context)
         row = self.items.rows.get(item)
-        lesson = self._grade(item, time, labels)
+        lesson = self._grade(item, moment)
         if self.stability:
-            standing = self._steadied(self._moment(time, labels))
-            self.items.table[:, STANDING] = standing[: len(self.items.names)].clip(0)
+            self.items.table[:, STANDING] = self._steadied(moment)[: len(self.items.names)].clip(0)
         if self.prior is not None:
-            self.prior.feed(self.path, item, time, row is None, lesson)
+            self.prior.feed(self.path, item, row is None, lesson)
         if row is None:
             if len(self.items.names) >= self.capacity:
                 self._drop(self.items.least_needed())
-            row = self.items.add(item, time)
-        self._learn(row, time, labels)
-        self.items.use(row, time)
+            row = self.items.add(item, moment.time)
+        self._learn(row, moment)
+        self.items.use(row, moment.time)
         self.path = extended(self.path, item)
         self._latest = None
 
@@ -110,8 +109,8 @@ class BaseSorter(ABC):
     ) -> list[str]:
         """At most `count` different items, best first. Unknown candidates come last."""
         count = check_count(count)
-        moment = self._moment(check_time(time), labels_of(context))
-        scores = self._steadied(moment) if self.stability else moment.scores
+        moment = self._moment(time, context)
+        scores = self._steadied(moment)
         names = self.items.names + moment.crowd.strangers if moment.crowd else self.items.names
         if candidates is None:
             wanted = count + len(self.excluded)
@@ -136,8 +135,8 @@ class BaseSorter(ABC):
     ) -> list[Explanation]:
         """The screen that `suggest` gives, with each item's score and the reasons for it."""
         screen = self.suggest(count, time, context, candidates)
-        moment = self._moment(check_time(time), labels_of(context))
-        scores = self._steadied(moment) if self.stability else moment.scores
+        moment = self._moment(time, context)
+        scores = self._steadied(moment)
         return [
             Explanation(item, 0.0, {})
             if (row := self._row_of(item, moment)) is None
@@ -164,17 +163,22 @@ class BaseSorter(ABC):
         """A copy of the graph with present levels, as `strongest_edges` describes it."""
         return self.pheromone.snapshot(self.items.names)
 
-    def _moment(self, time: float, labels: Mapping[str, str]) -> Moment:
-        if self.prior is not None:
-            self.prior.advance(time)
-        key = (time, labels, self.prior and (self.prior.counts.ticks, self.prior.counts.edge_count))
+    def _moment(self, time: float, context: Context | None) -> Moment:
+        """The moment of the last suggestion if nothing has changed since, or else a new one."""
+        time, labels = check_time(time), labels_of(context)
+        key = (time, labels, self.prior and self.prior.advance(time))
         if self._latest is None or self._latest[0] != key:
-            crowd = self.prior and self.prior.crowd(self.path, self.items.rows)
-            size = len(self.items.names) + (len(crowd.strangers) if crowd else 0)
-            moment = Moment(time, labels, crowd, size)
-            moment.scores = self._score(moment) if size else np.zeros(0)
-            self._latest = key, moment
+            self._latest = key, Moment(time, labels)
         return self._latest[1]
+
+    def _scores_at(self, moment: Moment) -> Vector:
+        if moment.scores is None:
+            moment.size = len(self.items.names)
+            if self.prior is not None:
+                moment.crowd = self.prior.crowd(self.path, self.items.rows)
+                moment.size += len(moment.crowd.strangers)
+            moment.scores = self._score(moment) if moment.size else np.zeros(0)
+        return moment.scores
 
     def _padded(self, column: Vector, moment: Moment, fill: float = 0.0) -> Vector:
         """Numbers for the user's own items, followed by `fill` for each stranger."""
@@ -186,10 +190,13 @@ class BaseSorter(ABC):
         return self.items.rows.get(item)
 
     def _steadied(self, moment: Moment) -> Vector:
-        """Each item's share of the score, as a moving average over the taps so far."""
-        shares = moment.scores.clip(0) / (moment.scores.clip(0).sum() or 1.0)
+        """The scores; with stability, a moving average of each item's share of them."""
+        scores = self._scores_at(moment)
+        if not self.stability:
+            return scores
+        shares = scores.clip(0) / (scores.clip(0).sum() or 1.0)
         standing = self._padded(self.items.table[:, STANDING], moment)
-        return np.where(moment.scores < 0, -1.0, shares + self.stability * (standing - shares))
+        return np.where(scores < 0, -1.0, shares + self.stability * (standing - shares))
 
     def _best_rows(self, scores: Vector, count: int) -> list[int]:
         """The rows that score highest, and at least 0. Ties go to the more recently used."""

@@ -4,7 +4,6 @@ With a prior, each also offers the items that only other users know. Those that 
 the other users' counts, scaled so that they weigh as much as `prior_weight` steps of one's own.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, ClassVar
 
@@ -42,9 +41,9 @@ class Frecency(BaseSorter):
         ages = table[:, TIME].max(initial=-np.inf) - table[:, TIME]
         return self._padded(table[:, OWN] * np.exp2(-ages / self.half_life), moment)
 
-    def _learn(self, row: int, time: float, labels: Mapping[str, str]) -> None:
+    def _learn(self, row: int, moment: Moment) -> None:
         record = self.items.table[row]
-        record[OWN] = 1 + record[OWN] * 2 ** (-max(time - record[TIME], 0) / self.half_life)
+        record[OWN] = 1 + record[OWN] * 2 ** (-max(moment.time - record[TIME], 0) / self.half_life)
 
 
 @dataclass(kw_only=True, eq=False)
@@ -58,7 +57,7 @@ class _Counting(BaseSorter):
         """The lengths of the runs that are counted."""
         return range(1, 2)
 
-    def _learn(self, row: int, time: float, labels: Mapping[str, str]) -> None:
+    def _learn(self, row: int, moment: Moment) -> None:
         contexts = [after(self.path[:order]) for order in self._orders() if order <= len(self.path)]
         self.pheromone.deposit(contexts, self.items.names[row], row)
 
@@ -142,10 +141,10 @@ class AccessRank(_Counting):
 
     own_columns: ClassVar[int] = 1 + 24 + 7
 
-    def _learn(self, row: int, time: float, labels: Mapping[str, str]) -> None:
-        super()._learn(row, time, labels)
+    def _learn(self, row: int, moment: Moment) -> None:
+        super()._learn(row, moment)
         self.items.table[:, RECENCY] *= 2**-0.1
-        hour, weekday = int(time // HOUR % 24), int(time // DAY % 7)
+        hour, weekday = int(moment.time // HOUR % 24), int(moment.time // DAY % 7)
         self.items.table[row, [RECENCY, HOURS + hour, WEEKDAYS + weekday]] += 1
 
     def _score(self, moment: Moment) -> Vector:

@@ -92,7 +92,7 @@ class PheromoneGraph(nx.DiGraph):
         levels[records[:, ROW].astype(np.intp)] = records[:, -1]
         return levels
 
-    def packed(self, contexts: Iterable[Node]) -> Vector:
+    def packed(self, contexts: Iterable[Node | None]) -> Vector:
         """Raw trails for a kernel: for each context its edge count, its tick, then its records."""
         chunks: list[array[float]] = []
         for context in contexts:

@@ -1,7 +1,7 @@
 """What the sorters of many users have learned in common, for a new user to start from."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,10 @@ from simdm.suggestions.weights import Weights
 FIRST_USE: Node = ("first use",)
 ORDERS = 4
 """Steps are counted after each run of 0 to 3 items."""
+EVAPORATION = 0.001
+LEARNING_RATE = 0.07
+MAX_WAITING = 100_000
+"""Further steps in one instant are not counted."""
 
 
 class Step(NamedTuple):
@@ -20,7 +24,6 @@ class Step(NamedTuple):
 
     contexts: list[Node]
     item: str
-    lesson: Matrix | None
 
 
 class Crowd(NamedTuple):
@@ -47,31 +50,36 @@ class Prior:
 
     min_users: int = 2
     """An item is offered to others only when this many have used it. Typos stay private."""
-    counts: PheromoneGraph = field(
-        default_factory=lambda: PheromoneGraph([0.001]), init=False, repr=False
-    )
-    weights: Weights | None = field(default=None, init=False, repr=False)
-    time: float = field(default=0.0, init=False, repr=False)
-    waiting: list[Step] = field(default_factory=list, init=False, repr=False)
 
-    def feed(
-        self, recent: Sequence[str], item: str, time: float, is_new: bool, lesson: Matrix | None
-    ) -> None:
+    def __post_init__(self) -> None:
+        self.counts = PheromoneGraph([EVAPORATION])
+        self.weights: Weights | None = None
+        self.time = 0.0
+        self.waiting: list[Step] = []
+        self.lesson: Matrix | None = None
+        """The sum of the gradients of the steps that wait."""
+        self.revision = 0
+
+    def feed(self, recent: Sequence[str], item: str, is_new: bool, lesson: Matrix | None) -> None:
         """Take a step from `recent` to `item`, and the gradient that it gave a `trails` sorter."""
-        self.advance(time)
-        contexts = [after(recent[:order]) for order in range(min(len(recent) + 1, ORDERS))]
-        self.waiting.append(Step([*contexts, FIRST_USE] if is_new else contexts, item, lesson))
+        if len(self.waiting) < MAX_WAITING:
+            contexts = [after(recent[:order]) for order in range(min(len(recent) + 1, ORDERS))]
+            self.waiting.append(Step([*contexts, FIRST_USE] if is_new else contexts, item))
+        if lesson is not None:
+            self.lesson = lesson.copy() if self.lesson is None else self.lesson + lesson
 
-    def advance(self, time: float) -> None:
-        """Move to another instant, and count the steps of the last."""
-        if time == self.time:
-            return
-        for contexts, item, lesson in self.waiting:
-            self.counts.deposit(contexts, item, row=0)
-            if lesson is not None:
-                self.weights = self.weights or Weights.like(lesson)
-                self.weights.descend(lesson)
-        self.time, self.waiting = time, []
+    def advance(self, time: float) -> int:
+        """Move to an instant, and count the steps of any other. The number changes if they do."""
+        if time != self.time and self.waiting:
+            for contexts, item in self.waiting:
+                self.counts.deposit(contexts, item, row=0)
+            if self.lesson is not None:
+                self.weights = self.weights or Weights.starting_at(np.zeros_like(self.lesson))
+                self.weights.descend(self.lesson, LEARNING_RATE)
+            self.waiting, self.lesson = [], None
+            self.revision += 1
+        self.time = time
+        return self.revision
 
     def crowd(self, recent: Sequence[str], rows: Mapping[str, int]) -> Crowd:
         """The counts after `recent`, for a user whose own items have these rows."""
@@ -94,6 +102,7 @@ class Prior:
 
     def forget(self, item: str) -> None:
         """Erase every mention of an item, for all users."""
+        self.revision += 1
         self.counts.erase_item(item)
         self.waiting = [
             step._replace(contexts=[c for c in step.contexts if not mentions(c, item)])

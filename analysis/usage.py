@@ -44,12 +44,12 @@ class UsageSummary:
             user = self._users[event["user"]]
             self._taps += 1
             if user.item is not None and user.item != event["item"]:
-                self.score(event)
+                self._score(event)
             user.item = event["item"]
         elif kind == "drift" and "user" in event:
             self._follow_change(self._users[event["user"]], event["time"])
 
-    def score(self, selection: Event) -> None:
+    def _score(self, selection: Event) -> None:
         """Count a tap that could have been foretold."""
         user, hit = self._users[selection["user"]], selection["position"] is not None
         self._hits += hit

@@ -1,14 +1,60 @@
 """The suggestion part of a scenario."""
 
-from typing import Self
+from typing import Any, Self
 
-from pydantic import model_validator
+from pydantic import field_validator, model_validator
 
+from simdm.agents.mobile.habits import Habits, RandomHabits
 from simdm.agents.mobile.population import Population
-from simdm.settings import SettingError
+from simdm.errors import InputError, near_miss
+from simdm.imports import current_origin
+from simdm.settings import SettingError, Settings
 
 MAX_TAPS = 100_000_000
 MAX_ITEMS_OF_ALL = 5_000_000
+
+
+class HabitsFromLog(Settings):
+    """`[mobile_users.habits]` as a real person's. A run stores the fitted numbers in its place."""
+
+    log: str
+    """A usage log, in any layout that `simdm evaluate` reads."""
+    user: str | None = None
+    """Whose habits to fit, if the log has several users."""
+    user_column: str | None = None
+    """The name of the column of users, if it is an unusual one."""
+    time_column: str | None = None
+    """The same for times."""
+    item_column: str | None = None
+    """The same for items."""
+    day_first: bool | None = None
+    """Whether 01/02/2024 is in February, if no other date in the log settles it."""
+
+    def fit(self) -> Habits:
+        from simdm.agents.mobile.fitting import fit_habits
+        from simdm.suggestions.readers import read_log
+
+        origin = current_origin()
+        if origin.allowed is not None:
+            raise SettingError.at("log", "a run's record holds fitted numbers, and names no file.")
+        users = read_log(
+            origin.folder / self.log,
+            user=self.user_column,
+            time=self.time_column,
+            item=self.item_column,
+            day_first=self.day_first,
+        ).users
+        if self.user is None and len(users) > 1:
+            cause = f"{self.log} has {len(users):,} users. Name one, such as {next(iter(users))!r}."
+            raise SettingError.at("user", cause)
+        name = next(iter(users)) if self.user is None else self.user
+        if name not in users:
+            hint = near_miss(name, list(users)[:20])
+            raise SettingError.at("user", f"{self.log} has no user {name!r}. {hint}")
+        try:
+            return fit_habits(users[name].times, users[name].items)
+        except InputError as error:
+            raise SettingError.at("log", f"{self.log}: user {name!r}: {error}") from None
 
 
 class MobileUsers(Population):
@@ -16,9 +62,25 @@ class MobileUsers(Population):
 
     prior: bool = False
     """Whether the users' sorters learn from one another, through one shared prior."""
+    offer_new: bool = False
+    """With a prior: whether a screen may show items that only other users have opened."""
+
+    @field_validator("habits", mode="before")
+    @classmethod
+    def _read_habits(cls, given: Any) -> Habits | RandomHabits:
+        if isinstance(given, Habits | RandomHabits):
+            return given
+        if isinstance(given, dict) and "log" in given:
+            return HabitsFromLog.model_validate(given).fit()
+        in_full = isinstance(given, dict) and isinstance(given.get("popularity"), dict)
+        return (Habits if in_full else RandomHabits).model_validate(given)
 
     @model_validator(mode="after")
     def _check_size(self) -> Self:
+        if self.offer_new and not self.prior:
+            raise SettingError.at("offer_new", "new items come from the prior. Set prior = true.")
+        if self.recorded:
+            return self
         if (taps := self.count * self.days * self.habits.taps_per_day) > MAX_TAPS:
             cause = f"count x days x taps a day is {taps:,.0f}, past the limit of {MAX_TAPS:,}."
             raise SettingError.at("days", cause)

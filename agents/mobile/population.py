@@ -32,10 +32,17 @@ class Population(Settings):
     """How the screen sways them."""
     drift: Annotated[Choice[HabitDrift], HABIT_DRIFTS] = Field(default={}, validate_default=True)
     """How their habits change."""
+    recorded: bool = False
+    """Marks the run of a real log, as `simdm evaluate` writes it. It can only be replayed."""
 
 
 def artificial_users(settings: Population, seed: int) -> Mapping[str, MobileUser]:
     """Users "u1", "u2"..., each drawing from streams of their own."""
+    if settings.recorded:
+        raise InputError(
+            "mobile_users.recorded: these taps came from a real log, and cannot be simulated. "
+            "Replay the run, or fit users to the log with mobile_users.habits.log."
+        )
     names = (f"u{number}" for number in range(1, settings.count + 1))
     return {name: _user(settings, seed, f"mobile_user/{name}") for name in names}
 

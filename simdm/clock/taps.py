@@ -1,5 +1,6 @@
 """Mobile users on the clock: each looks at a screen, taps, and so teaches a sorter."""
 
+import sys
 from collections.abc import Mapping
 from typing import Any
 
@@ -27,12 +28,18 @@ def start_taps(
     seed: int,
 ) -> None:
     """Give each user a new sorter and a process."""
-    prior = Prior() if settings.prior else None
+    prior = _shared_prior(settings)
     # In order of name, as a log cannot tell in what order its users were first given.
     for number, name in enumerate(sorted(users)):
         rng = stream(seed, f"sorter/{name}") if "rng" in sorter.needs else None
         phone = Phone(clock, name, sorter.build(rng=rng, prior=prior), settings.screen)
         clock.process(use(clock, users[name], phone, show_graph=number < GRAPHS_LOGGED))
+
+
+def _shared_prior(settings: MobileUsers) -> Prior | None:
+    if not settings.prior:
+        return None
+    return Prior() if settings.offer_new else Prior(min_users=sys.maxsize)
 
 
 def use(clock: Clock, user: MobileUser, phone: "Phone", show_graph: bool) -> ProcessGenerator:

@@ -4,11 +4,12 @@ from typing import Any, Self
 
 from pydantic import field_validator, model_validator
 
+from simdm.agents.mobile.drift import HABIT_DRIFTS
 from simdm.agents.mobile.habits import Habits, RandomHabits
 from simdm.agents.mobile.population import Population
 from simdm.errors import InputError, near_miss
 from simdm.imports import current_origin
-from simdm.settings import SettingError, Settings
+from simdm.settings import SettingError, Settings, within
 
 MAX_TAPS = 100_000_000
 MAX_ITEMS_OF_ALL = 5_000_000
@@ -76,9 +77,19 @@ class MobileUsers(Population):
         return (Habits if in_full else RandomHabits).model_validate(given)
 
     @model_validator(mode="after")
-    def _check_size(self) -> Self:
+    def _check_sense(self) -> Self:
         if self.offer_new and not self.prior:
             raise SettingError.at("offer_new", "new items come from the prior. Set prior = true.")
+        day = self.drift.settings.get("day") if self.drift.kind in HABIT_DRIFTS.members else None
+        if day is not None and day >= self.days:
+            cause = f"the run ends on day {self.days:g}, before this change on day {day:g}."
+            raise SettingError.at("drift.day", cause)
+        with within("drift"):
+            self.drift.build()
+        return self
+
+    @model_validator(mode="after")
+    def _check_size(self) -> Self:
         if self.recorded:
             return self
         if (taps := self.count * self.days * self.habits.taps_per_day) > MAX_TAPS:

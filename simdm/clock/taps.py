@@ -56,8 +56,10 @@ def use(clock: Clock, user: MobileUser, phone: "Phone", show_graph: bool) -> Pro
             case Change():
                 yield _until(clock, step.time)
                 phone.note(step)
-            case Leave() if show_graph:
-                phone.show_graph()
+            case Leave():
+                if show_graph:
+                    phone.show_graph()
+                return
 
 
 def _until(clock: Clock, time: float) -> Timeout:

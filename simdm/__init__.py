@@ -1,0 +1,58 @@
+"""Event-driven simulation of decision makers who change their minds."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from simdm import brb, hvi, problems, suggestions
+    from simdm.errors import InputError, SimdmError
+    from simdm.evaluation import evaluate
+    from simdm.replays import replay, resume
+    from simdm.reports import report
+    from simdm.runs import Run, load, run
+    from simdm.studies import study
+
+__all__ = [
+    "InputError",
+    "Run",
+    "SimdmError",
+    "brb",
+    "evaluate",
+    "hvi",
+    "load",
+    "problems",
+    "replay",
+    "report",
+    "resume",
+    "run",
+    "study",
+    "suggestions",
+]
+
+_HOMES = {
+    "InputError": "errors",
+    "SimdmError": "errors",
+    "Run": "runs",
+    "run": "runs",
+    "load": "runs",
+    "evaluate": "evaluation",
+    "replay": "replays",
+    "resume": "replays",
+    "report": "reports",
+    "study": "studies",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that a deployed sorter or `simdm --help` loads only what it needs."""
+    if name in _HOMES:
+        return getattr(import_module(f"simdm.{_HOMES[name]}"), name)
+    if name in __all__:
+        return import_module(f"simdm.{name}")
+    if name == "__version__":
+        return import_module("importlib.metadata").version("simdm")
+    raise AttributeError(f"module 'simdm' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -12,7 +12,7 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
-from simdm.errors import InputError
+from simdm.errors import InputError, SimdmError
 
 
 @dataclass(frozen=True)
@@ -71,11 +71,24 @@ def reference_to(thing: Any) -> str:
 
 def describe_failure(error: BaseException) -> str:
     """One line on an exception from users' code, with the place in that code."""
+    if type(error.__cause__) is type(error):  # SimPy raises a copy of a process's exception.
+        error = error.__cause__
     frames = traceback.extract_tb(error.__traceback__)
     library = (sys.prefix, sys.base_prefix, str(Path(__file__).parent), "<")
     own = [frame for frame in frames if not frame.filename.startswith(library)]
     place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
     return f"{type(error).__name__}: {error}{place}"
+
+
+@contextmanager
+def blamed(culprit: str) -> Iterator[None]:
+    """Report an exception from code that a user may have written as a fault of the input."""
+    try:
+        yield
+    except SimdmError:
+        raise
+    except Exception as error:
+        raise InputError(f"{culprit} failed: {describe_failure(error)}") from error
 
 
 def _import(module_name: str, folder: Path) -> Any:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import count
+from math import isfinite
 from typing import Any
 from zlib import crc32
 
@@ -10,6 +11,8 @@ import orjson
 import structlog
 from structlog.typing import EventDict
 
+from simdm.errors import InputError
+
 FORMAT = 1
 
 Event = dict[str, Any]
@@ -17,6 +20,17 @@ Listener = Callable[[Event], None]
 Sink = Callable[[bytes], object]
 
 _LINE = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE
+
+
+def check_format(found: Any) -> None:
+    """Refuse a scenario, log or study that this release cannot read."""
+    if type(found) is not int or found < 1:
+        raise InputError(f"format: expected {FORMAT}, but found {found!r}.")
+    if found > FORMAT:
+        raise InputError(
+            f"format: {found} is newer than {FORMAT}, the newest that this release reads. "
+            "Upgrade simdm."
+        )
 
 
 def to_json(content: Any, option: int = _LINE) -> bytes:
@@ -28,6 +42,12 @@ def _as_list(array: Any) -> Any:
     if isinstance(array, np.ndarray):  # orjson itself takes only contiguous arrays.
         return array.tolist()
     raise TypeError(f"a {type(array).__name__} cannot be logged")
+
+
+def content_of(event: Event, *also_without: str) -> dict[str, Any]:
+    """An event without the fields that the log adds."""
+    added = {"seq", "time", "event", "source", "check", *also_without}
+    return {key: value for key, value in event.items() if key not in added}
 
 
 class Source(structlog.BoundLoggerBase):
@@ -50,7 +70,7 @@ def _coarse(content: Any) -> Any:
     if content is None or isinstance(content, int | str):
         return content
     if isinstance(content, float):
-        return f"{content:.6g}" if np.isfinite(content) else None
+        return f"{content:.6g}" if isfinite(content) else None
     if isinstance(content, dict):
         return [_coarse(content[key]) for key in sorted(content)]
     if isinstance(content, np.ndarray | np.generic):

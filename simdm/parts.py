@@ -8,7 +8,7 @@ when it is built. Declare a part as a dataclass, with a docstring under each set
 import inspect
 from collections.abc import Callable, Mapping
 from copy import deepcopy
-from dataclasses import MISSING, dataclass, fields, is_dataclass
+from dataclasses import MISSING, dataclass, fields, is_dataclass, replace
 from functools import cache
 from pkgutil import resolve_name
 from typing import Any, Generic, TypeVar
@@ -16,11 +16,20 @@ from typing import Any, Generic, TypeVar
 from pydantic import BaseModel, Field, create_model
 from pydantic_core import CoreSchema, core_schema
 
-from simdm.errors import InputError, SimdmError, near_miss
-from simdm.imports import describe_failure, load_object, reference_to
+from simdm.errors import near_miss
+from simdm.imports import blamed, load_object, reference_to
 from simdm.settings import SettingError, Settings, explained, plain
 
 Part = TypeVar("Part")
+
+
+class Overridden(dict[str, Any]):
+    """A table in which some settings were replaced, and which remembers what it held before."""
+
+    def __init__(self, table: Mapping[str, Any]) -> None:
+        super().__init__(table)
+        self.before: Mapping[str, Any] = getattr(table, "before", table)
+        self.replaced: set[str] = set(getattr(table, "replaced", ()))
 
 
 @dataclass(frozen=True)
@@ -34,15 +43,17 @@ class Choice(Generic[Part]):
     factory: Callable[..., Part]
     needs: tuple[str, ...] = ()
 
+    def filled_from(self, part: Part) -> "Choice[Part]":
+        """The same choice, spelled with the defaults that the built part worked out."""
+        derived = {k: getattr(part, k, None) for k, v in self.settings.items() if v is None}
+        known = {k: v for k, v in plain(derived).items() if isinstance(v, int | float | str | list)}
+        return replace(self, table={**self.table, **known})
+
     def build(self, **supplies: Any) -> Part:
         """A new part. It gets those of the supplies that its constructor names."""
         wanted = {name: supplies[name] for name in self.needs if name in supplies}
-        try:
+        with blamed(f"building {self.kind}"):
             return self.factory(**self.settings, **wanted)
-        except SimdmError:
-            raise
-        except Exception as error:
-            raise InputError(f"{self.kind} cannot be built: {describe_failure(error)}") from error
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +88,8 @@ class Family(Generic[Part]):
             own = isinstance(kind, str) or type(kind).__module__ != "builtins"
             cause = f"{name} has no method {missing[0]!r}" if own else f"found {kind!r}"
             raise SettingError.at(self.key, f"expected a {self.noun}, but {cause}.")
+        if isinstance(given, Overridden) and kind != given.before.get(self.key, self.default):
+            table = {k: v for k, v in table.items() if self._carries_over(k, given, factory)}
         if not isinstance(factory, type):
             return self._copies_of(factory, name, table)
         schema, needs = _schema(factory, self.supplies)
@@ -96,6 +109,17 @@ class Family(Generic[Part]):
     def schema(self, kind: str) -> type[BaseModel]:
         """The settings of one kind, as a model."""
         return _schema(self.find(kind), self.supplies)[0]
+
+    def _carries_over(self, key: str, table: Overridden, factory: Any) -> bool:
+        """On a change of kind, keep the settings that were chosen and that the new kind has."""
+        if key in table.replaced:
+            return True
+        former = table.before.get(self.key, self.default)
+        if not isinstance(factory, type) or former not in list(self.members):
+            return False
+        declared = self.schema(former).model_fields.get(key)
+        chosen = declared is not None and declared.default != table[key]
+        return chosen and key in _schema(factory, self.supplies)[0].model_fields
 
     def _name_of(self, thing: Any) -> str:
         reference = reference_to(thing)

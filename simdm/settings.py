@@ -1,16 +1,26 @@
 """Strictly checked settings, with errors in the user's terms."""
 
 import reprlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import PurePath
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    ValidationError,
+    model_validator,
+)
 from pydantic_core import ErrorDetails
 
 from simdm.errors import InputError, near_miss
+from simdm.imports import load_object, reference_to
 
 MAX_NESTING = 20
 
@@ -21,6 +31,12 @@ class SettingError(InputError):
     @classmethod
     def at(cls, key: str, cause: str) -> "SettingError":
         return cls(f"{key}: {cause}")
+
+
+def refuse_unknown(given: Iterable[Any], known: Collection[str]) -> None:
+    for key in given:
+        if key not in known:
+            raise SettingError.at(key, f"unknown key. {near_miss(str(key), known)}")
 
 
 class Settings(BaseModel):
@@ -39,10 +55,7 @@ class Settings(BaseModel):
     @classmethod
     def _refuse_unknown_keys(cls, given: Any) -> Any:
         if isinstance(given, dict):
-            for key in given:
-                if key not in cls.model_fields:
-                    hint = near_miss(str(key), cls.model_fields)
-                    raise SettingError.at(key, f"unknown key. {hint}")
+            refuse_unknown(given, cls.model_fields)
         return given
 
 
@@ -54,6 +67,24 @@ def _not_all_zero(weights: list[float]) -> list[float]:
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Weights = Annotated[list[Annotated[float, Field(ge=0, le=1e100)]], AfterValidator(_not_all_zero)]
+
+
+class Code(NamedTuple):
+    """A user's function or object, and the "module:name" under which it is logged."""
+
+    reference: str
+    target: Any
+
+
+def _load_code(given: Any) -> Code:
+    if isinstance(given, str):
+        return Code(given, load_object(given))
+    if type(given) in (int, float, bool, list, dict):
+        raise ValueError(f"expected 'module:name', but found {reprlib.repr(given)}.")
+    return Code(reference_to(given), given)
+
+
+Imported = Annotated[Code, PlainValidator(_load_code), PlainSerializer(lambda code: code.reference)]
 
 
 def plain(given: Any, depth: int = 0) -> Any:
@@ -75,7 +106,9 @@ def explained(source: str) -> Iterator[None]:
     try:
         yield
     except ValidationError as error:
-        raise InputError(f"{source}: {_explain(error.errors()[0])}") from None
+        # Of a union's members, the one that got furthest is the one that was meant.
+        fault = max(error.errors(), key=lambda fault: len(_steps(fault)))
+        raise InputError(f"{source}: {_explain(fault)}") from None
     except InputError as error:
         raise InputError(f"{source}: {error}") from error.__cause__
 
@@ -90,10 +123,18 @@ def within(table: str) -> Iterator[None]:
         raise SettingError(f"{table}{joint}{error}") from error.__cause__
 
 
+def _steps(fault: ErrorDetails) -> list[str]:
+    """The way to a fault, without the names of a union's members, such as "list[int]"."""
+    types = {"int", "float", "str", "bool", "callable"}
+    return [
+        f"[{step}]" if isinstance(step, int) else f".{step}"
+        for step in fault["loc"]
+        if isinstance(step, int) or (step.isidentifier() and step not in types)
+    ]
+
+
 def _explain(fault: ErrorDetails) -> str:
-    # Pydantic puts the names of a union's members, such as "list[int]", among the keys.
-    steps = [step for step in fault["loc"] if isinstance(step, int) or _is_key(step)]
-    place = "".join(f"[{s}]" if isinstance(s, int) else f".{s}" for s in steps).lstrip(".")
+    place = "".join(_steps(fault)).lstrip(".")
     cause = fault.get("ctx", {}).get("error")
     if isinstance(cause, SettingError):
         return f"{place}.{cause}".lstrip(".")
@@ -103,7 +144,3 @@ def _explain(fault: ErrorDetails) -> str:
         wanted = "should be a table" if fault["type"] == "model_type" else fault["msg"]
         cause = f"{wanted.removeprefix('Input ')}, but found {reprlib.repr(fault['input'])}."
     return f"{place}: {cause}" if place else str(cause)
-
-
-def _is_key(step: str) -> bool:
-    return step.isidentifier() and step not in {"int", "float", "str", "bool", "callable"}

@@ -1,0 +1,1 @@
+"""Learning what a decision maker wants: scales, norms, learners and their questions."""

@@ -22,6 +22,21 @@ class Scale:
     def unit(cls, objectives: int) -> "Scale":
         return cls(np.zeros(objectives), np.ones(objectives))
 
+    @classmethod
+    def spanning(cls, objectives: Matrix, signs: Vector) -> "Scale":
+        """The ideal and nadir of these solutions. Objectives times `signs` are minimised.
+
+        Where the non-dominated ones all agree, the worst of the others stands in for the nadir.
+        """
+        from moocore import is_nondominated
+
+        minimised = objectives * signs
+        ideal, nadir = minimised.min(axis=0), minimised[is_nondominated(minimised)].max(axis=0)
+        rounding = 1e-12 * np.abs(ideal)
+        nadir = np.where(nadir - ideal > rounding, nadir, minimised.max(axis=0))
+        nadir = np.where(nadir - ideal > rounding, nadir, ideal + np.maximum(np.abs(ideal), 1))
+        return cls(ideal * signs, nadir * signs)
+
     @cached_property
     def span(self) -> Vector:
         """nadir - ideal; 1 for an objective that is constant but for rounding."""

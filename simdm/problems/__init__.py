@@ -1,0 +1,58 @@
+"""Test problems, and users' own."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
+
+from simdm.parts import Choice, Family
+from simdm.problems.problem import Problem, Space
+
+__all__ = ["PROBLEMS", "Problem", "Space", "get"]
+
+_SUITES = {
+    "zdt": [f"ZDT{number}" for number in (1, 2, 3, 4, 6)],
+    "dtlz": [f"DTLZ{number}" for number in range(1, 8)],
+    "wfg": [f"WFG{number}" for number in range(1, 10)],
+    "wosgz": [f"WOSGZ{number}" for number in range(1, 9)],
+    "engineering": [f"RE{number}" for number in (21, 22, 23, 24, 25, 31, 32, 33, 34, 37, 41, 61)],
+}
+
+PROBLEMS: Family[Problem] = Family(
+    "problem",
+    {
+        "function": "simdm.problems.own:Function",
+        "pymoo": "simdm.problems.own:Pymoo",
+        "table": "simdm.problems.table:Table",
+        "sorter-tuning": "simdm.problems.sorter_tuning:SorterTuning",
+        **{
+            name.lower(): f"simdm.problems.{suite}:{name}"
+            for suite, names in _SUITES.items()
+            for name in names
+        },
+    },
+    default="wfg4",
+    methods=("evaluate", "measure"),
+    key="name",
+)
+
+
+def _name_own_problem(given: Any) -> Any:
+    """A table with `function`, `pymoo` or `table` needs no `name`."""
+    if hasattr(given, "n_obj"):
+        given = {"pymoo": given}
+    if not isinstance(given, dict):
+        return given
+    if "table" in given:
+        from simdm.problems.table import with_rows
+
+        return with_rows(given)
+    kind = next((kind for kind in ("function", "pymoo") if kind in given), None)
+    return {"name": kind, **given} if kind and "name" not in given else given
+
+
+ProblemChoice = Annotated[Choice[Problem], PROBLEMS, BeforeValidator(_name_own_problem)]
+
+
+def get(name: str, **settings: Any) -> Problem:
+    """A built-in problem, such as `get("wfg4", objectives=3, variables=24)`."""
+    return PROBLEMS.build(name, **settings)

@@ -1,0 +1,1 @@
+"""Searches that a learner steers: IEMO/D, co-evolution and Bayesian search."""

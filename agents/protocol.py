@@ -1,0 +1,61 @@
+"""What artificial, recorded and live decision makers have in common."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
+
+from simdm.arrays import Matrix
+from simdm.search.solutions import Solutions
+
+SOURCE = "decision_maker"
+
+
+class Question(NamedTuple):
+    """Which of these solutions is best?"""
+
+    interaction: int
+    """The occasion on which it is asked, from 1."""
+    options: Matrix
+    """A row of objectives per solution, in the problem's own units and signs."""
+    variables: Matrix
+
+
+class Answer(NamedTuple):
+    choice: int | None
+    """An index into the options; None for "cannot tell"."""
+    certain: bool = False
+    response_time: float | None = None
+    """Seconds that a real person took."""
+
+
+class Revision(NamedTuple):
+    """All the answers so far, as the decision maker would give them now."""
+
+    choices: Sequence[int | None]
+
+
+class Drifted(NamedTuple):
+    """A new hidden state. It goes to the log, and never to an algorithm."""
+
+    state: Mapping[str, Any]
+
+
+class DecisionMaker(Protocol):
+    """A live one blocks in `respond`, and has nothing to say to the other three calls."""
+
+    def profile(self) -> Mapping[str, Any] | None:
+        """The hidden state at the start, for the log."""
+
+    def reflect(self, interaction: int) -> Iterable[Drifted | Revision]:
+        """What has changed, just before an interaction."""
+
+    def respond(self, question: Question) -> Answer | Revision:
+        """Answer, or first go back over earlier answers; the question is then put again."""
+
+    def assess(
+        self, recommended: Solutions, primary: Solutions, supportive: Solutions
+    ) -> Mapping[str, Any] | None:
+        """How good the search's state truly is, for the log."""
+
+
+class RecordEnds(Exception):
+    """A replay has used up what was recorded."""

@@ -1,0 +1,77 @@
+"""A decision maker who says what a log says."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from simdm.agents.judge import Judge
+from simdm.agents.protocol import SOURCE, Answer, Drifted, Question, RecordEnds, Revision
+from simdm.log import Event, content_of
+from simdm.search.solutions import Solutions
+
+
+class RecordedDecisionMaker:
+    """With a judge, assessments are made anew from the recorded weights, as a "what if" needs."""
+
+    def __init__(self, events: Iterable[Event], judge: Judge | None = None) -> None:
+        self.questions: dict[int, Question] = {}
+        self._judge = judge
+        self._profile: Mapping[str, Any] | None = None
+        self._statements: deque[Event] = deque()
+        self._assessments: deque[Event] = deque()
+        for event in events:
+            self._sort(event)
+        self._weights = np.array((self._profile or {}).get("weights", ()))
+
+    def _sort(self, event: Event) -> None:
+        if event["event"] == "question":
+            options, variables = (np.array(event[key], float) for key in ("options", "variables"))
+            self.questions[event["interaction"]] = Question(
+                event["interaction"], options, variables
+            )
+            self._statements.append(event)
+        elif event["source"] != SOURCE:
+            return
+        elif event["event"] == "profile":
+            self._profile = content_of(event)
+        elif event["event"] == "assessment":
+            self._assessments.append(event)
+        else:
+            self._statements.append(event)
+
+    def profile(self) -> Mapping[str, Any] | None:
+        return self._profile
+
+    def reflect(self, interaction: int) -> Iterator[Drifted | Revision]:
+        while self._next_is("drift", "revision") and self._next_at(interaction):
+            event = self._statements.popleft()
+            if event["event"] == "revision":
+                yield Revision(event["choices"])
+            else:
+                self._weights = np.array(event["weights"])
+                yield Drifted(content_of(event, "interaction", "generation"))
+
+    def respond(self, question: Question) -> Answer | Revision:
+        if self._next_is("question"):
+            self._statements.popleft()
+        if not self._next_is("answer", "revision"):
+            raise RecordEnds
+        event = self._statements.popleft()
+        if event["event"] == "revision":
+            return Revision(event["choices"])
+        return Answer(event["choice"], event["certain"], event.get("response_time"))
+
+    def assess(
+        self, recommended: Solutions, primary: Solutions, supportive: Solutions
+    ) -> Mapping[str, Any] | None:
+        if self._judge is not None:
+            return self._judge.assess(self._weights, recommended, primary, supportive)
+        return content_of(self._assessments.popleft(), "generation") if self._assessments else None
+
+    def _next_is(self, *kinds: str) -> bool:
+        return bool(self._statements) and self._statements[0]["event"] in kinds
+
+    def _next_at(self, interaction: int) -> bool:
+        return self._statements[0]["interaction"] == interaction

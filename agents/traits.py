@@ -1,0 +1,35 @@
+"""The traits of an artificial decision maker, which combine freely."""
+
+from typing import Annotated
+
+from pydantic import Field, PositiveInt
+
+from simdm.agents.drift import DRIFTS, Drift, Target
+from simdm.agents.values import VALUES, Value
+from simdm.parts import Choice
+from simdm.settings import Settings, Share
+
+
+class Traits(Settings):
+    """The `[decision_maker]` table."""
+
+    weights: Target = "random"
+    """How much each scaled objective matters at first, or "random"."""
+    revises: bool = True
+    """Whether they go back over earlier answers after a change. If false, they say nothing."""
+    error_rate: Share = 0.0
+    """The chance of a slip: picking another option than the one meant."""
+    fatigue: Share = 0.0
+    """With each question, this share of the remaining care is lost; a careless answer is random."""
+    noise: Annotated[float, Field(ge=0, le=100)] = 0.0
+    """Logit noise: an option is meant with a chance in proportion to U^(-1 / noise)."""
+    indifference: Annotated[float, Field(ge=0)] = 0.0
+    """They "cannot tell" when the two best costs differ by less than this share."""
+    ignores: list[PositiveInt] = []
+    """Objectives, numbered from 1, that they overlook when answering but that count in regret."""
+    hidden: list[PositiveInt] = []
+    """Objectives, numbered from 1, that they care about but that the search never sees."""
+    value: Annotated[Choice[Value], VALUES] = Field({}, validate_default=True)
+    """How they value a solution."""
+    drift: Annotated[Choice[Drift], DRIFTS] = Field({}, validate_default=True)
+    """How their weights change."""

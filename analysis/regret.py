@@ -1,0 +1,94 @@
+"""How a search followed its decision maker."""
+
+from typing import Any
+
+import numpy as np
+
+from simdm.log import Event, content_of
+
+RECOVERED = 0.1
+"""The regret at or below which a search counts as having found the decision maker again."""
+
+_MEASURES = ("regret", "best_gap", "mean_gap")
+
+
+class SearchSummary:
+    """A listener for the events of the search part."""
+
+    def __init__(self) -> None:
+        self._facts: dict[str, Any] = {}
+        self._generation: Event | None = None
+        self._story: list[dict[str, Any]] = []
+        self._news: dict[str, Any] = {}
+        self._curve: list[Event] = []
+        self._changes: list[int] = []
+
+    def __call__(self, event: Event) -> None:
+        match event["event"]:
+            case "generation":
+                self._generation = event
+            case "problem":
+                self._facts["objectives"] = event["names"]
+            case "profile":
+                self._facts["first_weights"] = self._facts["weights"] = event["weights"]
+                self._facts["front_estimated"] = event["estimated"]
+            case "drift":
+                self._facts["weights"] = self._news["weights"] = event["weights"]
+                self._changes.append(event["generation"])
+            case "revision":
+                self._news["reversed"] = self._news.get("reversed", []) + event["reversed"]
+            case "assessment":
+                self._curve.append(event)
+            case "recommendation":
+                self._facts["recommendation"] = content_of(event, "generation")
+            case "question":
+                self._news |= {"question": event["number"], "generation": event["generation"]}
+                self._news["regret"] = self._curve[-1]["regret"] if self._curve else None
+            case "answer":
+                self._story.append(self._news | {"choice": event["choice"]})
+                self._news = {}
+            case "belief":
+                self._facts["belief"] = content_of(event, "generation", "answers")
+                if self._story:
+                    self._story[-1].setdefault("learned", event.get("weights"))
+
+    def result(self) -> dict[str, Any]:
+        if self._generation is None:
+            return self._facts
+        counts = {
+            "generations": self._generation["number"],
+            "evaluations": self._generation["evaluations"],
+            "questions": len(self._story),
+            "changes_of_mind": self._changes,
+        }
+        return self._regrets() | counts | self._facts | {"story": self._story}
+
+    def _regrets(self) -> dict[str, Any]:
+        if not self._curve:
+            return {}
+        curve = {key: [point[key] for point in self._curve] for key in ("generation", *_MEASURES)}
+        final = {
+            key: self._curve[-1][key] for key in (*_MEASURES, "cost", "best", "mean", "optimum")
+        }
+        return final | {
+            "regret_after_change": self._mean_regret_from(self._changes[0])
+            if self._changes
+            else None,
+            "generations_to_recover": self._recovery(self._changes[-1]) if self._changes else None,
+            "curve": curve,
+        }
+
+    def _since(self, generation: int) -> list[Event]:
+        return [point for point in self._curve if point["generation"] >= generation]
+
+    def _mean_regret_from(self, generation: int) -> float | None:
+        """Averaged over generations, by the trapezoid rule."""
+        points = self._since(generation)
+        times, regrets = ([point[key] for point in points] for key in ("generation", "regret"))
+        if not points or times[0] == times[-1]:
+            return None
+        return float(np.trapezoid(regrets, times) / (times[-1] - times[0]))
+
+    def _recovery(self, change: int) -> int | None:
+        found = (point for point in self._since(change) if point["regret"] <= RECOVERED)
+        return next((point["generation"] - change for point in found), None)

@@ -1,0 +1,38 @@
+"""A run's summary, gathered from its events as they pass."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import orjson
+
+from simdm.analysis.regret import SearchSummary
+from simdm.analysis.usage import UsageSummary
+from simdm.log import Event, to_json
+
+_SEARCH_SOURCES = frozenset({"search", "learner", "decision_maker"})
+
+
+class Summary:
+    """A listener. It takes events live or from a file, and gives the same result."""
+
+    def __init__(self) -> None:
+        self._about: dict[str, Any] = {}
+        self._search, self._usage = SearchSummary(), UsageSummary()
+
+    def __call__(self, event: Event) -> None:
+        if event["source"] in _SEARCH_SOURCES:
+            self._search(event)
+            return
+        if event["event"] == "started":
+            self._about = {key: event[key] for key in ("format", "seed", "agents")}
+        self._usage(event)
+
+    def result(self) -> dict[str, Any]:
+        return orjson.loads(to_json(self._about | self._search.result() | self._usage.result()))
+
+
+def summarise(events: Iterable[Event]) -> dict[str, Any]:
+    summary = Summary()
+    for event in events:
+        summary(event)
+    return summary.result()

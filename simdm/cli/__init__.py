@@ -1,0 +1,62 @@
+"""The command line. Commands import the engine only when they run, so that help is instant."""
+
+import os
+from pkgutil import resolve_name
+from typing import Any
+
+import click
+
+from simdm.errors import InputError, SimdmError
+
+_COMMANDS = {
+    "run": "run:run",
+    "list": "catalogue:list_built_in",
+    "show": "catalogue:show",
+    "replay": "replay:replay",
+    "resume": "replay:resume",
+    "study": "study:study",
+    "report": "report:report",
+    "evaluate": "evaluate:evaluate",
+    "serve": "serve:serve",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return resolve_name(f"simdm.cli.{_COMMANDS[cmd_name]}") if cmd_name in _COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """End every failure with one message and the right exit status."""
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+            raise
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            ctx.exit(130)
+        except Exception as error:
+            if os.environ.get("SIMDM_TRACEBACK"):
+                raise
+            click.echo(f"Error: {_message(error)}", err=True)
+            ctx.exit(2 if isinstance(error, InputError) else 1)
+
+
+def _message(error: Exception) -> str:
+    from simdm.imports import describe_failure
+
+    if isinstance(error, SimdmError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    return f"{describe_failure(error)}. Set SIMDM_TRACEBACK=1 to see where."
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="simdm")
+def main() -> None:
+    """Simulate decision makers who change their minds. Start with: simdm run drift"""
+    # The matrices are small, so BLAS threads cost more to start than they save.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

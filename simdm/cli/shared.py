@@ -1,0 +1,66 @@
+"""Options and output that several commands share."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import click
+
+
+def _parse_overrides(_context: Any, _option: Any, texts: Sequence[str]) -> dict[str, Any]:
+    from simdm.scenarios.reading import parse_override
+
+    return dict(map(parse_override, texts))
+
+
+set_option = click.option(
+    "--set",
+    "overrides",
+    multiple=True,
+    metavar="KEY=VALUE",
+    callback=_parse_overrides,
+    help="Change a setting, such as search.population=50. May be repeated.",
+)
+seed_option = click.option("--seed", type=int, default=0, show_default=True, help="Random seed.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+allow_option = click.option(
+    "--allow",
+    multiple=True,
+    metavar="MODULE",
+    help="Let the log import this module, which runs its code. May be repeated.",
+)
+
+
+def out_option(help: str) -> Any:
+    return click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help=help)
+
+
+def fresh_folder(parent: str, name: str) -> Path:
+    """The first of parent/name-1, parent/name-2, ... that does not exist."""
+    folders = (Path(parent, f"{Path(name).stem}-{number}") for number in count(1))
+    return next(folder for folder in folders if not folder.exists())
+
+
+@contextmanager
+def stdout_kept_clean() -> Iterator[None]:
+    """Send what users' code prints to stderr, as stdout is for the result."""
+    with redirect_stdout(sys.stderr):
+        yield
+
+
+def print_json(content: Any) -> None:
+    from simdm.log import to_json
+
+    click.echo(to_json(content), nl=False)
+
+
+def print_rich(*renderables: Any) -> None:
+    """Print tables and text. No string is read as markup, as it may be a user's."""
+    from rich.console import Console
+
+    console = Console(markup=False, highlight=False, emoji=False)
+    for renderable in renderables:
+        console.print(renderable, soft_wrap=isinstance(renderable, str))

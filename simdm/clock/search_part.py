@@ -1,0 +1,43 @@
+"""Starting the processes of a scenario's search part."""
+
+from collections.abc import Iterable, Mapping
+
+from simdm.agents.protocol import DecisionMaker, Question
+from simdm.clock.clock import Clock
+from simdm.clock.generations import Progress, evolve
+from simdm.clock.interview import Interview
+from simdm.log import Event
+from simdm.scenarios.scenario import SearchPart
+
+
+def start_search(
+    clock: Clock,
+    part: SearchPart,
+    seed: int,
+    decision_maker: DecisionMaker,
+    script: Mapping[int, Question] | None,
+    evaluations: Iterable[Event],
+) -> None:
+    """`evaluations` are those of an earlier log, which an expensive search need not repeat."""
+    problem, search, learner = part.visible_problem, part.new_search(seed), part.new_learner(seed)
+    scale = problem.space.scale
+    clock.log.source("search").emit(
+        "problem",
+        names=problem.objective_names(),
+        units=problem.units,
+        maximize=problem.space.maximize.tolist(),
+        ideal=scale and scale.ideal,
+        nadir=scale and scale.nadir,
+    )
+    progress = Progress(clock, search, learner)
+    if hasattr(search, "evaluators"):
+        from simdm.clock.evaluations import work_off
+
+        clock.process(work_off(clock, problem, search, progress, evaluations))
+    else:
+        clock.process(evolve(clock, problem, search, progress))
+    interview = Interview(
+        clock, part.interactions, problem, search, learner, decision_maker, progress, script
+    )
+    clock.process(interview.interact())
+    clock.process(interview.watch())

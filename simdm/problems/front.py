@@ -1,0 +1,62 @@
+"""Pareto fronts: the yardstick of an artificial decision maker, and of regret."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from simdm.arrays import Matrix, Vector
+from simdm.preferences.scale import Scale
+
+Cost = Callable[[Matrix], Vector]
+
+_SAMPLES = 4096
+_POPULATION = 48
+
+
+@dataclass(frozen=True)
+class Front:
+    """The best that a problem allows."""
+
+    scale: Scale
+    points: Matrix | None = None
+    """Objectives of solutions on the front."""
+    surface: Callable[[Matrix], Matrix] | None = None
+    """Maps a unit cube to attainable objectives, the front among them; NaN where there are none."""
+    dimensions: int = 0
+    """Of that cube."""
+    starts: Matrix | None = None
+    """Points of the cube that are known to lie near the front."""
+    curvature: float | None = None
+    """r, if the scaled front is the whole of sum(s^r) = 1: 1 for a plane and 2 for a sphere."""
+    estimated: bool = False
+    """Whether a search found it, so that better solutions may exist."""
+
+    def least(self, cost: Cost) -> float:
+        """The lowest cost of any scaled point of the front."""
+        found = [] if self.points is None else [cost(self.scale(self.points)).min()]
+        if (surface := self.surface) is not None:
+            found.append(self._descend(lambda unit: cost(self.scale(surface(unit)))))
+        return float(min(found))
+
+    def _descend(self, cost: Cost) -> float:
+        """Differential evolution (Storn and Price, 1997) from the best of many starts.
+
+        Its seed is fixed, so that every run of a problem is held to the same optimum.
+        """
+        rng = np.random.default_rng(0)
+        members = rng.random((_SAMPLES, self.dimensions)) if self.starts is None else self.starts
+        costs = np.nan_to_num(cost(members), nan=np.inf)
+        best = np.argsort(costs, kind="stable")[:_POPULATION]
+        members, costs = members[best], costs[best]
+        for _ in range(min(60 * self.dimensions, 400)):
+            a, b = rng.integers(len(members), size=(2, len(members)))
+            leaders = members[rng.choice(np.argsort(costs, kind="stable")[:12], len(members))]
+            step = rng.uniform(0.4, 1.0, (len(members), 1))
+            trials = np.clip(members + step * (leaders - members + members[a] - members[b]), 0, 1)
+            trial_costs = cost(trials)
+            better = trial_costs <= costs
+            members[better], costs[better] = trials[better], trial_costs[better]
+            if costs.max() <= costs.min() + 1e-7:
+                break
+        return float(costs.min())

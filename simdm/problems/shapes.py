@@ -1,0 +1,53 @@
+"""Compiled pieces that the DTLZ and WFG suites share."""
+
+import math
+
+import numpy as np
+
+from simdm.arrays import Matrix, kernel
+
+# Taylor's series of sin(pi x), highest power first. Up to x^21 it is exact to 1e-16 for |x| <= 1/2.
+_SINE = tuple(
+    (-1) ** k * math.pi ** (2 * k + 1) / math.factorial(2 * k + 1) for k in range(10, -1, -1)
+)
+
+
+@kernel
+def cos_pi(angles: Matrix) -> Matrix:
+    """cos(pi x). Unlike the C library's, it uses vector instructions and rounds alike everywhere."""
+    flat = angles.ravel()
+    cosines = np.empty(len(flat))
+    for i in range(len(flat)):
+        x = 0.5 - abs(flat[i] - 2.0 * np.rint(0.5 * flat[i]))
+        total = 0.0
+        for coefficient in _SINE:
+            total = total * (x * x) + coefficient
+        cosines[i] = total * x
+    return cosines.reshape(angles.shape)
+
+
+@kernel
+def nested_products(onward: Matrix, last: Matrix) -> Matrix:
+    """Column M - j is onward_1 ... onward_j last_(j+1), and the first is all of `onward`.
+
+    With x and 1 - x this is a plane; with cosines and sines, a sphere.
+    """
+    count, positions = onward.shape
+    shape = np.empty((count, positions + 1))
+    for i in range(count):
+        product = 1.0
+        for j in range(positions):
+            shape[i, positions - j] = product * last[i, j]
+            product *= onward[i, j]
+        shape[i, 0] = product
+    return shape
+
+
+def plane(positions: Matrix) -> Matrix:
+    return nested_products(np.ascontiguousarray(positions), 1 - positions)
+
+
+def sphere(positions: Matrix) -> Matrix:
+    """Positions are angles in quarter turns."""
+    half = 0.5 * positions
+    return nested_products(cos_pi(half), cos_pi(0.5 - half))

@@ -1,0 +1,123 @@
+"""Where a run's events are kept: in memory, or in a run folder."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import orjson
+import tomli_w
+
+from simdm.errors import InputError, SimdmError
+from simdm.files import write_atomically
+from simdm.log import Event, Sink, check_format, to_json
+from simdm.settings import explained
+
+EVENTS, SCENARIO, SUMMARY = "events.jsonl", "scenario.toml", "summary.json"
+
+MAX_LINE = 64_000_000
+_STAMP = frozenset({"seq", "time", "event", "source"})
+
+
+class EventList(list[bytes]):
+    """Lines of JSON in memory."""
+
+    def events(self) -> Iterator[Event]:
+        return map(orjson.loads, self)
+
+
+class EventFile:
+    """A log on disk, read afresh on each pass, so that its size does not matter."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.whole_bytes = 0
+        """After a pass: how much of the file holds whole events."""
+        self.cut_line: int | None = None
+        """After a pass: the number of a last line that was cut short."""
+
+    def events(self) -> Iterator[Event]:
+        try:
+            with self.path.open("rb") as file:
+                yield from self._parse(file)
+        except OSError as error:
+            raise InputError(f"{self.path}: cannot be read: {error.strerror}.") from None
+
+    def _parse(self, file: BinaryIO) -> Iterator[Event]:
+        self.cut_line = None
+        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE), b""), 1):
+            try:
+                event = orjson.loads(line.removeprefix(b"\xef\xbb\xbf") if number == 1 else line)
+            except orjson.JSONDecodeError as error:
+                if line.isspace():
+                    continue
+                if line.endswith(b"\n") or file.read(1):
+                    raise InputError(
+                        f"{self.path}: line {number}: not JSON: {error.msg}."
+                    ) from None
+                self.cut_line, self.whole_bytes = number, file.tell() - len(line)
+                return
+            if number == 1 and isinstance(event, dict) and "format" in event:
+                with explained(str(self.path)):
+                    check_format(event["format"])
+            if not isinstance(event, dict) or not event.keys() >= _STAMP:
+                cause = "not an event, which has seq, time, event and source."
+                raise InputError(f"{self.path}: line {number}: {cause}")
+            yield event
+        self.whole_bytes = file.tell()
+
+
+def claim(folder: Path) -> None:
+    """Make a folder for new results. One that holds anything is refused."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        taken = any(not entry.name.startswith(".") for entry in folder.iterdir())
+    except OSError as error:
+        raise InputError(f"{folder}: cannot be made a folder: {error.strerror}.") from None
+    if taken:
+        raise InputError(f"{folder}: is not empty, and simdm never overwrites. Name a new folder.")
+
+
+@contextmanager
+def writing(folder: Path, mode: str, durable: bool) -> Iterator[Sink]:
+    """A sink into the folder's log: mode "xb" starts it and "ab" continues it.
+
+    A durable sink has each event on disk before it returns; the other is buffered.
+    """
+    with _locked(folder), (folder / EVENTS).open(mode) as file:
+
+        def write(line: bytes) -> None:
+            file.write(line)
+            # The first event holds the scenario, from which a killed run is continued.
+            if durable or line.startswith(b'{"seq":0,'):
+                file.flush()
+            if durable:
+                os.fsync(file.fileno())
+
+        yield write
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """One writer at a time. The system frees the lock if its holder is killed."""
+    from filelock import FileLock, Timeout
+
+    path = folder / ".lock"
+    try:
+        lock = FileLock(path, thread_local=False).acquire(blocking=False)
+    except Timeout:
+        raise SimdmError(f"{folder}: another process is still writing this run.") from None
+    try:
+        with lock:
+            yield
+    finally:
+        path.unlink(missing_ok=True)
+
+
+def write_scenario(folder: Path, tables: Mapping[str, Any]) -> None:
+    write_atomically(folder / SCENARIO, tomli_w.dumps(tables).encode())
+
+
+def write_summary(folder: Path, summary: Mapping[str, Any]) -> None:
+    write_atomically(folder / SUMMARY, to_json(summary, orjson.OPT_INDENT_2) + b"\n")

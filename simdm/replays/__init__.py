@@ -1,0 +1,37 @@
+"""Checking, varying and continuing a session from its log."""
+
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any
+
+from simdm.records import EVENTS
+from simdm.replays.result import Replay
+from simdm.replays.resuming import resume
+from simdm.runs import Folder, Run, load
+
+__all__ = ["Replay", "replay", "resume"]
+
+
+def replay(
+    source: Run | Folder,
+    overrides: Mapping[str, Any] | None = None,
+    out: Folder | None = None,
+    *,
+    allow: Collection[str] = (),
+) -> Any:
+    """Confirm a run from its log, or with `overrides` ask what would have happened.
+
+    `source` is a run, its folder or its log, and gives a `Replay`; or it is a table of recorded
+    choices, and gives an `AnswersReplay`. `allow` lists the modules that a log may import.
+    """
+    if not isinstance(source, Run):
+        path = Path(source)
+        if path.is_file() and path.suffix.lower() != Path(EVENTS).suffix:
+            from simdm.replays.answers import replay_answers
+
+            return replay_answers(path, overrides=overrides, out=out)
+        source = load(path)
+    from simdm.replays.confirming import confirm
+    from simdm.replays.varying import what_if
+
+    return what_if(source, overrides, out, allow) if overrides else confirm(source, out, allow)

@@ -1,0 +1,53 @@
+"""Running a session again with recorded agents, and confirming every event."""
+
+from collections.abc import Collection
+from contextlib import suppress
+
+from simdm.agents.protocol import RecordEnds
+from simdm.replays.record import Record
+from simdm.replays.result import Replay
+from simdm.replays.verifier import Differs, Verifier
+from simdm.runs import Folder, Run, perform, understood
+from simdm.scenarios.scenario import Scenario
+from simdm.session import Cast, simulate
+
+
+def confirm(run: Run, out: Folder | None, allow: Collection[str]) -> Replay:
+    """With `out`, a run that is confirmed to its end is also written there."""
+    record = Record(run)
+    scenario, verifier = record.scenario(allow), Verifier(run.events)
+    try:
+        with suppress(RecordEnds), understood(record.name):
+            simulate(scenario, run.seed, verifier, _recorded_cast(record, scenario))
+        difference = verifier.left_over()
+    except Differs as stop:
+        difference = stop.args[0]
+    notes = record.notes()
+    if out is not None and run.finished and difference is None:
+        run = perform(scenario, run.seed, out, _recorded_cast(record, scenario))
+    elif out is not None:
+        notes.append(f"Nothing was written to {out}, as the replay did not reach the end.")
+    parts = [
+        *([("answers", "search and learner")] if scenario.search else []),
+        *([("taps", "sorter")] if scenario.usage else []),
+    ]
+    return Replay(
+        **{**vars(run), "notes": notes},
+        recorded=[recorded for recorded, _ in parts],
+        simulated=[simulated for _, simulated in parts],
+        confirmed=difference is None,
+        events_confirmed=verifier.confirmed,
+        difference=difference,
+    )
+
+
+def _recorded_cast(record: Record, scenario: Scenario) -> Cast:
+    decision_maker = record.decision_maker() if scenario.search else None
+    scripted = decision_maker and record.roles.get("decision_maker") == "recorded"
+    return Cast(
+        decision_maker,
+        record.users() if scenario.usage else None,
+        decision_maker.questions if decision_maker and scripted else None,
+        record.evaluations(),
+        record.roles,
+    )

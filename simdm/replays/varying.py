@@ -1,0 +1,66 @@
+"""What if? Keep from the log whatever the changed settings cannot have touched."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from typing import Any
+
+from simdm.agents.protocol import RecordEnds
+from simdm.errors import InputError
+from simdm.replays.record import Record
+from simdm.replays.result import Replay
+from simdm.runs import Folder, Run, perform
+from simdm.scenarios.scenario import SEARCH_TABLES, USAGE_TABLES
+from simdm.session import Cast, judge_of
+
+# These describe the phone and not its user, so the recorded taps still stand.
+_OF_THE_PHONE = ("mobile_users.screen", "mobile_users.prior")
+
+
+def what_if(
+    run: Run, overrides: Mapping[str, Any], out: Folder | None, allow: Collection[str]
+) -> Replay:
+    record = Record(run)
+    scenario = record.scenario(allow, overrides)
+    changed = {key.partition(".")[0] for key in overrides if key not in _OF_THE_PHONE}
+    if absent := sorted(changed.intersection(SEARCH_TABLES + USAGE_TABLES) - run.scenario.keys()):
+        raise InputError(f"{record.name}: this run has no [{absent[0]}] to change.")
+    cast, recorded, simulated = Cast(), [], []
+    if scenario.search:
+        if changed.intersection(SEARCH_TABLES) - {"learner"}:
+            _require_artificial(record, "decision_maker", "answers to other questions", "learner")
+            simulated += ["the decision maker", "questions", "search and learner"]
+        else:
+            judged = any(event["event"] == "profile" for event in run.events)
+            person = record.decision_maker(judge_of(scenario.search) if judged else None)
+            roles = {"decision_maker": "recorded"}
+            cast = Cast(person, script=person.questions, roles=roles)
+            recorded += ["questions", "answers"]
+            simulated += ["search and learner"]
+    if scenario.usage:
+        if "mobile_users" in changed:
+            _require_artificial(record, "mobile_users", "taps under other habits", "sorter")
+            simulated += ["mobile users"]
+        else:
+            roles = {**cast.roles, "mobile_users": "recorded"}
+            cast = replace(cast, users=record.users(), roles=roles)
+            recorded += ["taps"]
+        simulated += ["sorter"]
+    try:
+        varied = perform(scenario, run.seed, out, cast)
+    except RecordEnds:
+        cause = "its last question has no answer. Finish the run first, with `simdm resume`."
+        raise InputError(f"{record.name}: {cause}") from None
+    return Replay(
+        **{**vars(varied), "notes": record.notes()},
+        recorded=recorded,
+        simulated=simulated,
+        original=run.summary,
+    )
+
+
+def _require_artificial(record: Record, who: str, unknown: str, table: str) -> None:
+    if (role := record.roles.get(who)) not in ("artificial", "stand-in"):
+        raise InputError(
+            f"{record.name}: the {who.replace('_', ' ')} of this run was {role}, so the log cannot "
+            f"give {unknown}. Change only the settings of [{table}]."
+        )

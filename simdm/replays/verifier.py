@@ -1,0 +1,72 @@
+"""Holding the events of a replay against those of a log."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import orjson
+
+from simdm.agents.protocol import RecordEnds
+from simdm.log import Event, Sink
+from simdm.replays.result import Difference
+
+# Wide enough for another machine's rounding, and far too narrow for an edit.
+_RELATIVE, _ABSOLUTE = 1e-9, 1e-12
+
+
+class Differs(Exception):
+    """Stops a replay. Its one argument is the `Difference`."""
+
+
+class Verifier:
+    """A sink that checks each event. Past the end of the log it stops the run, or passes them on."""
+
+    def __init__(self, recorded: Iterable[Event], beyond: Sink | None = None) -> None:
+        self.confirmed = 0
+        self._recorded, self._beyond = iter(recorded), beyond
+
+    def __call__(self, line: bytes) -> None:
+        recorded = next(self._recorded, None)
+        if recorded is None:
+            if self._beyond is None:
+                raise RecordEnds
+            self._beyond(line)
+            return
+        replayed = orjson.loads(line)
+        if replayed != recorded and (found := _compare(recorded, replayed)):
+            raise Differs(Difference(self.confirmed, recorded["event"], *found))
+        self.confirmed += 1
+
+    def left_over(self) -> Difference | None:
+        """A recorded event that the replay did not come to."""
+        if (event := next(self._recorded, None)) is None:
+            return None
+        return Difference(self.confirmed, event["event"], "event", event["event"], None)
+
+
+def _compare(recorded: Event, replayed: Event) -> tuple[str, Any, Any] | None:
+    if recorded["event"] == replayed["event"] == "started":
+        return None  # The replay was made from it.
+    if recorded["event"] == replayed["event"] == "finished":
+        # A later release may summarise more.
+        known = {key: replayed["summary"].get(key) for key in recorded["summary"]}
+        replayed = replayed | {"summary": known}
+    return _first_difference(recorded, replayed, "")
+
+
+def _first_difference(old: Any, new: Any, place: str) -> tuple[str, Any, Any] | None:
+    if isinstance(old, dict) and isinstance(new, dict):
+        parts = [(old.get(key), new.get(key), f"{place}.{key}") for key in new | old]
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        parts = [(a, b, f"{place}[{i}]") for i, (a, b) in enumerate(zip(old, new, strict=True))]
+    else:
+        return None if _same(old, new, place) else (place.lstrip("."), old, new)
+    return next(filter(None, (_first_difference(*part) for part in parts)), None)
+
+
+def _same(old: Any, new: Any, place: str) -> bool:
+    if isinstance(new, float) and isinstance(old, int | float):
+        # Unix times are large, so a relative tolerance would let whole seconds pass.
+        relative = 1e-13 if place == ".time" else _RELATIVE
+        return math.isclose(old, new, rel_tol=relative, abs_tol=_ABSOLUTE)
+    return bool(old == new)

@@ -1,0 +1,123 @@
+"""Running a scenario, and opening a run."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from simdm import records
+from simdm.errors import InputError
+from simdm.log import Event, Listener, check_format
+from simdm.scenarios.reading import Given, read
+from simdm.settings import explained
+
+if TYPE_CHECKING:
+    from simdm.scenarios.scenario import Scenario
+    from simdm.session import Cast
+
+Folder = str | PathLike[str]
+
+
+@dataclass(frozen=True)
+class Events:
+    """A run's events as dicts, to loop over any number of times."""
+
+    source: Callable[[], Iterator[Event]]
+
+    def __iter__(self) -> Iterator[Event]:
+        return self.source()
+
+    def named(self, *names: str) -> list[Event]:
+        """Those whose `event` is one of these."""
+        return [event for event in self if event["event"] in names]
+
+
+@dataclass(frozen=True)
+class Run:
+    summary: dict[str, Any] = field(repr=False)
+    events: Events = field(repr=False)
+    scenario: dict[str, Any] = field(repr=False)
+    """With every default filled in."""
+    seed: int
+    folder: Path | None = None
+    finished: bool = True
+    notes: Sequence[str] = ()
+    """What a reader should know, such as that the log was cut short."""
+
+
+def run(
+    scenario: Given,
+    seed: int = 0,
+    out: Folder | None = None,
+    *,
+    overrides: Mapping[str, Any] | None = None,
+    listeners: Sequence[Listener] = (),
+) -> Run:
+    """Run a built-in scenario, a TOML file or a dict. Files are written only with `out`.
+
+    `overrides` maps dotted keys to values, as `--set` does. Listeners see each event as it happens.
+    """
+    return perform(read(scenario).overridden(overrides).scenario(), seed, out, None, listeners)
+
+
+def perform(
+    scenario: "Scenario",
+    seed: int,
+    out: Folder | None = None,
+    cast: "Cast | None" = None,
+    listeners: Sequence[Listener] = (),
+) -> Run:
+    """Run a checked scenario with any cast."""
+    from simdm.session import check_seed, is_precious, simulate
+
+    seed = check_seed(seed)
+    if out is None:
+        lines = records.EventList()
+        summary = simulate(scenario, seed, lines.append, cast, listeners)
+        return Run(summary, Events(lines.events), scenario.tables, seed)
+    folder = Path(out)
+    records.claim(folder)
+    with records.writing(folder, "xb", is_precious(scenario, cast)) as sink:
+        records.write_scenario(folder, scenario.tables)
+        summary = simulate(scenario, seed, sink, cast, listeners)
+    records.write_summary(folder, summary)
+    log = records.EventFile(folder.absolute() / records.EVENTS)
+    return Run(summary, Events(log.events), scenario.tables, seed, folder)
+
+
+def load(folder: Folder) -> Run:
+    """Open a run folder, or its `events.jsonl`. It reads the log alone, and imports nothing named."""
+    path = Path(folder)
+    log = records.EventFile((path / records.EVENTS if path.is_dir() else path).absolute())
+    events = log.events()
+    started = last = next(events, None)
+    if started is None or started["event"] != "started":
+        raise InputError(f"{log.path}: not a run's log, which begins with a `started` event.")
+    for last in events:  # noqa: B007
+        pass
+    with understood(log.path):
+        with explained(str(log.path)):
+            check_format(started["format"])
+        about = dict(started["scenario"]), int(started["seed"]), log.path.parent
+        if last and last["event"] == "finished":
+            return Run(dict(last["summary"]), Events(log.events), *about)
+        from simdm.analysis.summary import summarise
+
+        summary = summarise(log.events())
+    cut = f"line {log.cut_line} is cut short, so " if log.cut_line else ""
+    note = f"The run was interrupted: {cut}its log ends with seq {last and last['seq']}."
+    return Run(summary | {"interrupted": note}, Events(log.events), *about, False, [note])
+
+
+@contextmanager
+def understood(path: Path | str) -> Iterator[None]:
+    """Report an event that lacks what its kind should have as a damaged log."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        cause = f"an event lacks {error}" if isinstance(error, KeyError) else error
+        raise InputError(f"{path}: the log is damaged: {cause}.") from error

@@ -1,0 +1,47 @@
+"""Evaluated solutions, as parallel arrays."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from moocore import is_nondominated
+
+from simdm.arrays import Matrix, Vector
+
+
+@dataclass(frozen=True)
+class Solutions:
+    variables: Matrix
+    objectives: Matrix
+    violations: Vector
+    """0 for a feasible solution, and infinite for one whose evaluation failed."""
+
+    @classmethod
+    def measured(cls, variables: Matrix, objectives: Matrix, violations: Vector) -> "Solutions":
+        """Solutions in which every row that holds NaN or infinity is marked as failed."""
+        if not (np.isfinite(objectives).all() and np.isfinite(violations).all()):
+            sound = np.isfinite(objectives).all(axis=1) & np.isfinite(violations)
+            objectives = np.where(sound[:, None], objectives, 0.0)
+            violations = np.where(sound, violations, np.inf)
+        return cls(variables, objectives, violations)
+
+    def __len__(self) -> int:
+        return len(self.violations)
+
+    def __getitem__(self, rows: Any) -> "Solutions":
+        return Solutions(self.variables[rows], self.objectives[rows], self.violations[rows])
+
+    def __add__(self, other: "Solutions") -> "Solutions":
+        return Solutions(
+            np.concatenate([self.variables, other.variables]),
+            np.concatenate([self.objectives, other.objectives]),
+            np.concatenate([self.violations, other.violations]),
+        )
+
+    def feasible(self) -> "Solutions":
+        return self[self.violations <= 0]
+
+    def best(self, signs: Vector) -> "Solutions":
+        """The distinct, feasible, non-dominated ones. Objectives times `signs` are minimised."""
+        feasible = self.feasible()
+        return feasible[is_nondominated(feasible.objectives * signs)] if feasible else feasible

@@ -1,0 +1,94 @@
+"""One simulation: a scenario and a cast of agents on one clock, from `started` to `finished`."""
+
+import platform
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+from simdm.agents.artificial import ArtificialDecisionMaker
+from simdm.agents.judge import Judge
+from simdm.agents.mobile import MobileUser, artificial_users
+from simdm.agents.protocol import DecisionMaker, Question
+from simdm.analysis.summary import Summary
+from simdm.clock.clock import Clock
+from simdm.clock.search_part import start_search
+from simdm.clock.taps import start_taps
+from simdm.errors import InputError
+from simdm.log import FORMAT, Event, Listener, Sink
+from simdm.scenarios.scenario import Scenario, SearchPart
+from simdm.search.reference import front_of
+
+MAX_SEED = 2**63 - 1
+
+
+@dataclass(frozen=True)
+class Cast:
+    """Who takes part. Whoever is left out is simulated from the scenario."""
+
+    decision_maker: DecisionMaker | None = None
+    users: Mapping[str, MobileUser] | None = None
+    script: Mapping[int, Question] | None = None
+    """Recorded questions, to ask in place of the learner's."""
+    evaluations: Iterable[Event] = ()
+    """Logged evaluations of an expensive problem, not to be repeated."""
+    roles: Mapping[str, str] = field(default_factory=dict)
+    """For "decision_maker" and "mobile_users": "recorded", "live" or "stand-in", if not artificial."""
+
+
+def simulate(
+    scenario: Scenario,
+    seed: int,
+    sink: Sink,
+    cast: Cast | None = None,
+    listeners: Sequence[Listener] = (),
+) -> dict[str, Any]:
+    """Run to the end, giving the sink each event as a line of JSON. Returns the summary."""
+    cast, summary = cast or Cast(), Summary()
+    clock = Clock(sink, [summary, *listeners])
+    log = clock.log.source("simdm")
+    parts = {"decision_maker": scenario.search, "mobile_users": scenario.usage}
+    log.emit(
+        "started",
+        format=FORMAT,
+        scenario=scenario.tables,
+        seed=seed,
+        agents={who: cast.roles.get(who, "artificial") for who, part in parts.items() if part},
+        versions=versions(),
+    )
+    if part := scenario.search:
+        decision_maker = cast.decision_maker or ArtificialDecisionMaker(
+            part.decision_maker, judge_of(part), part.interactions.count, seed
+        )
+        start_search(clock, part, seed, decision_maker, cast.script, cast.evaluations)
+    if usage := scenario.usage:
+        users = artificial_users(usage.mobile_users, seed) if cast.users is None else cast.users
+        start_taps(clock, users, usage.mobile_users, usage.sorter, seed)
+    clock.run()
+    result = summary.result()
+    log.emit("finished", summary=result)
+    return result
+
+
+def judge_of(part: SearchPart) -> Judge:
+    return Judge(part.decision_maker, part.whole_problem, front_of(part.whole_problem, part.search))
+
+
+def check_seed(seed: Any) -> int:
+    if isinstance(seed, bool) or not hasattr(seed, "__index__") or not 0 <= seed <= MAX_SEED:
+        raise InputError(f"seed: expected a whole number from 0 to {MAX_SEED}, but found {seed!r}.")
+    return int(seed)
+
+
+@cache
+def versions() -> dict[str, str]:
+    """The libraries that can change a result."""
+    libraries = ("simdm", "numpy", "numba", "scipy", "simpy", "networkx", "moocore")
+    return {"python": platform.python_version(), **{name: version(name) for name in libraries}}
+
+
+def is_precious(scenario: Scenario, cast: Cast | None) -> bool:
+    """Whether events hold what cannot be had again cheaply: a person's word, or an evaluation."""
+    expensive = scenario.search is not None and "evaluators" in scenario.search.search.table
+    return expensive or (cast is not None and "live" in cast.roles.values())

@@ -53,10 +53,9 @@ def main() -> None:
         real, fitted = mrr_of_sorters({name: users[name] for name in twins}), mrr_of_sorters(twins)
         tau, pairs = stats.kendalltau(real, fitted).statistic, len(names) * (len(names) - 1) // 2
         orders = " | ".join(", ".join(names[np.argsort(-mrr)]) for mrr in (real, fitted))
-        print(
-            f"| {Path(log).stem} | {len(twins)} | {tau:.2f} "
-            f"| {(1 + tau) / 2 * pairs:.0f} of {pairs} | {np.abs(real - fitted).mean():.3f} | {orders} |"
-        )
+        agreement = f"{tau:.2f} | {(1 + tau) / 2 * pairs:.0f} of {pairs}"
+        error = np.abs(real - fitted).mean()
+        print(f"| {Path(log).stem} | {len(twins)} | {agreement} | {error:.3f} | {orders} |")
 
 
 if __name__ == "__main__":

@@ -1,37 +1,30 @@
 """Sorters scored on a real usage log, through the same clock and events as a simulation."""
 
 import re
-import tomllib
 from collections.abc import Callable, Iterable, Mapping
 from datetime import date, timedelta
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import orjson
 
 from simdm.agents.mobile.recorded import RecordedUser, switches
 from simdm.analysis.scores import DAY, METRICS, Scores
-from simdm.analysis.usage import UsageSummary
-from simdm.clock.clock import Clock
-from simdm.clock.taps import start_taps
+from simdm.entrants import Entrant, entrants_of
 from simdm.errors import InputError
 from simdm.files import write_atomically
-from simdm.parts import Choice
-from simdm.scenarios.usage import MobileUsers
-from simdm.settings import SettingError, explained, plain
-from simdm.suggestions import SORTERS, Sorter
+from simdm.records import claim
+from simdm.runs import perform
+from simdm.scenarios.scenario import Scenario
+from simdm.session import Cast, check_seed, simulate
+from simdm.settings import explained
 from simdm.suggestions.readers import Taps, UsageLog, read_log
 from simdm.tables import write_csv
 
 FORMAT = 1
 
-Progress = Callable[[str, int, int], None]
-"""Told each sorter's name as it starts, how many are done, and how many there are."""
-
-
-class Entrant(NamedTuple):
-    sorter: Choice[Sorter]
-    prior: bool
+Progress = Callable[[int, int], None]
+"""Told, as each sorter starts, how many are done and how many there are."""
 
 
 def evaluate(
@@ -58,21 +51,22 @@ def evaluate(
     users = {name: Taps(*switches(taps.times, taps.items)) for name, taps in usage.users.items()}
     if all(len(taps.items) < 2 for taps in users.values()):
         raise InputError(f"{source}: no user goes from one item to another, so nothing is scored.")
-    entrants = _entrants(sorters, len(users) > 1, offer_new)
+    entrants, seed = entrants_of(sorters, len(users) > 1, offer_new), check_seed(seed)
+    crowd = {"count": len(users), "days": _days(users), "screen": screen, "recorded": True}
     with explained(source):
-        crowd = MobileUsers(count=len(users), days=_days(users), screen=screen, recorded=True)
-    folder = None if out is None else Path(out)
+        scenarios = {label: _scenario(crowd, one, offer_new) for label, one in entrants.items()}
+    if folder := None if out is None else Path(out):
+        claim(folder)
 
     summaries, scores = {}, {}
-    for number, (label, (sorter, prior)) in enumerate(entrants.items()):
+    for number, (label, scenario) in enumerate(scenarios.items()):
         if progress:
-            progress(label, number, len(entrants))
-        settings = crowd.model_copy(update={"prior": prior, "offer_new": prior and offer_new})
-        run = folder and folder / _folder_name(number, label)
-        summaries[label], scores[label] = _run(users, settings, sorter, seed, run)
+            progress(number, len(entrants))
+        run = folder / _folder_name(number, label) if folder else None
+        summaries[label], scores[label] = _run(users, scenario, seed, run)
 
     best = max(summaries, key=lambda label: summaries[label]["mrr"])
-    evaluation = {
+    evaluation: dict[str, Any] = {
         "format": FORMAT,
         "log": Path(source).name,
         "notes": usage.notes,
@@ -90,61 +84,10 @@ def evaluate(
         },
     }
     if folder:
+        for number, (label, result) in enumerate(evaluation["sorters"].items()):
+            result["run"] = _folder_name(number, label)
         _write(folder, evaluation, scores)
     return evaluation
-
-
-def _entrants(given: Any, has_others: bool, offer_new: bool) -> dict[str, Entrant]:
-    if isinstance(given, str | type):
-        given = [given]
-    given = given or _all_sorters(has_others, offer_new)
-    labelled = given.items() if isinstance(given, Mapping) else ((None, one) for one in given)
-    entrants: dict[str, Entrant] = {}
-    for label, one in labelled:
-        with explained("sorter"):
-            entrant = _entrant(one, has_others)
-        label = label or (one if isinstance(one, str) else entrant.sorter.kind)
-        if entrants.setdefault(label, entrant) is not entrant and not isinstance(one, str):
-            raise InputError(f"two sorters are both {label!r}. Label them, as {{label: sorter}}.")
-    return entrants
-
-
-def _all_sorters(has_others: bool, offer_new: bool) -> list[str]:
-    """Each sorter as it comes. For a fair match, also the other way if a prior can matter to it."""
-    names = list(SORTERS.members)
-    if has_others:
-        names.append(f"{SORTERS.default},prior=false")
-        names += [
-            f"{name},prior=true"
-            for name in SORTERS.members
-            if name != SORTERS.default
-            and (offer_new or "prior_weight" in SORTERS.choose(name).settings)
-        ]
-    return names
-
-
-def _entrant(given: Any, has_others: bool) -> Entrant:
-    if isinstance(given, str):
-        given = _spelled_out(given)
-    table = plain(given) if isinstance(given, Mapping) else {"kind": given}
-    prior = table.pop("prior", None)
-    sorter = SORTERS.choose(table)
-    if not isinstance(prior, bool | None):
-        raise SettingError.at("prior", f"should be true or false, but found {prior!r}.")
-    if prior and "prior" not in sorter.needs:
-        raise SettingError.at("prior", f"{sorter.kind} takes no prior.")
-    if prior is None:
-        prior = sorter.kind == SORTERS.default and "prior" in sorter.needs
-    return Entrant(sorter, prior and has_others)
-
-
-def _spelled_out(text: str) -> dict[str, Any]:
-    kind, _, settings = text.partition(",")
-    try:
-        return {"kind": kind.strip(), **tomllib.loads(f"table = {{{settings}}}")["table"]}
-    except tomllib.TOMLDecodeError:
-        example = "'frecency,half_life=3600'"
-        raise InputError(f"expected one name and its settings, as {example}: {text!r}.") from None
 
 
 def _days(users: Mapping[str, Taps]) -> float:
@@ -153,19 +96,23 @@ def _days(users: Mapping[str, Taps]) -> float:
     return last // DAY - first // DAY + 1
 
 
+def _scenario(crowd: dict[str, Any], entrant: Entrant, offer_new: bool) -> Scenario:
+    sharing = {"prior": entrant.prior, "offer_new": entrant.prior and offer_new}
+    return Scenario({"mobile_users": crowd | sharing, "sorter": entrant.sorter})
+
+
 def _folder_name(number: int, label: str) -> str:
     return f"{number + 1:02}-{re.sub(r'[^A-Za-z0-9]+', '-', label)[:60].strip('-')}"
 
 
 def _run(
-    users: Mapping[str, Taps], settings: MobileUsers, sorter: Choice, seed: int, out: Path | None
+    users: Mapping[str, Taps], scenario: Scenario, seed: int, out: Path | None
 ) -> tuple[dict[str, Any], Scores]:
-    summary, scores = UsageSummary(), Scores()
-    clock = Clock(len, [summary, scores])
     recorded = {name: RecordedUser.tapping(taps.times, taps.items) for name, taps in users.items()}
-    start_taps(clock, recorded, settings, sorter, seed)
-    clock.run()
-    return summary.result(), scores
+    cast, scores = Cast(users=recorded, roles={"mobile_users": "recorded"}), Scores()
+    if out:
+        return perform(scenario, seed, out, cast, [scores]).summary, scores
+    return simulate(scenario, seed, lambda line: None, cast, [scores]), scores
 
 
 def _result(entrant: Entrant, summary: dict, scores: Scores, best: Scores) -> dict[str, Any]:

@@ -40,7 +40,7 @@ def evaluate(log: Path, as_json: bool, **options: Any) -> None:
 
     with Console(stderr=True).status("Reading the log") as status:
 
-        def show_progress(label: str, done: int, total: int) -> None:
+        def show_progress(done: int, total: int) -> None:
             status.update(f"Scoring sorter {done + 1} of {total}")
 
         result = evaluation.evaluate(log, progress=show_progress, **options)

@@ -1,0 +1,69 @@
+"""Which sorters an evaluation compares, and which of them learn from other users."""
+
+import tomllib
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from simdm.errors import InputError
+from simdm.parts import Choice
+from simdm.settings import SettingError, explained, plain
+from simdm.suggestions import SORTERS, Sorter
+
+
+class Entrant(NamedTuple):
+    sorter: Choice[Sorter]
+    prior: bool
+
+
+def entrants_of(given: Any, has_others: bool, offer_new: bool) -> dict[str, Entrant]:
+    """The sorters by label. A prior needs other users, so with none no sorter gets one."""
+    if isinstance(given, str | type):
+        given = [given]
+    given = given or _all_sorters(has_others, offer_new)
+    labelled = given.items() if isinstance(given, Mapping) else ((None, one) for one in given)
+    entrants: dict[str, Entrant] = {}
+    for label, one in labelled:
+        with explained("sorter"):
+            entrant = _entrant(one, has_others)
+        label = label or (one if isinstance(one, str) else entrant.sorter.kind)
+        if entrants.setdefault(label, entrant) is not entrant and not isinstance(one, str):
+            raise InputError(f"two sorters are both {label!r}. Label them, as {{label: sorter}}.")
+    return entrants
+
+
+def _all_sorters(has_others: bool, offer_new: bool) -> list[str]:
+    """Each sorter as it comes. For a fair match, also the other way if a prior can matter to it."""
+    names = list(SORTERS.members)
+    if has_others:
+        names.append(f"{SORTERS.default},prior=false")
+        names += [
+            f"{name},prior=true"
+            for name in SORTERS.members
+            if name != SORTERS.default
+            and (offer_new or "prior_weight" in SORTERS.choose(name).settings)
+        ]
+    return names
+
+
+def _entrant(given: Any, has_others: bool) -> Entrant:
+    if isinstance(given, str):
+        given = _spelled_out(given)
+    table = plain(given) if isinstance(given, Mapping) else {"kind": given}
+    prior = table.pop("prior", None)
+    sorter = SORTERS.choose(table)
+    if not isinstance(prior, bool | None):
+        raise SettingError.at("prior", f"should be true or false, but found {prior!r}.")
+    if prior and "prior" not in sorter.needs:
+        raise SettingError.at("prior", f"{sorter.kind} takes no prior.")
+    if prior is None:
+        prior = sorter.kind == SORTERS.default and "prior" in sorter.needs
+    return Entrant(sorter, prior and has_others)
+
+
+def _spelled_out(text: str) -> dict[str, Any]:
+    kind, _, settings = text.partition(",")
+    try:
+        return {"kind": kind.strip(), **tomllib.loads(f"table = {{{settings}}}")["table"]}
+    except tomllib.TOMLDecodeError:
+        example = "'frecency,half_life=3600'"
+        raise InputError(f"expected one name and its settings, as {example}: {text!r}.") from None

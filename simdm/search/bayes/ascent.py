@@ -1,0 +1,64 @@
+"""Maximising an acquisition over the unit cube: screen many points, then climb from the best."""
+
+import numpy as np
+
+from simdm.arrays import Matrix, Vector
+from simdm.search.bayes.acquisitions import Acquisition
+
+_ANYWHERE, _NEARBY = 64, 256
+_STARTS, _STEPS = 6, 20
+_NUDGE = 1e-3  # of a deviation
+
+
+def scatter(leaders: Matrix, rng: np.random.Generator) -> Matrix:
+    """Points near the leaders, which differ from one in a few variables, then points anywhere."""
+    variables = leaders.shape[1]
+    near = leaders[rng.integers(len(leaders), size=_NEARBY)]
+    urge = rng.random(near.shape)
+    moved = (urge < rng.random((_NEARBY, 1)) ** 3) | (urge == urge.min(axis=1, keepdims=True))
+    near += moved * rng.standard_normal(near.shape) * 10 ** rng.uniform(-1.7, -0.3, (_NEARBY, 1))
+    return np.vstack([near.clip(0, 1), rng.random((_ANYWHERE, variables))])
+
+
+def scores_at(acquisition: Acquisition, points: Matrix) -> Vector:
+    mean, std, _ = zip(*(process.predict(points) for process in acquisition.processes), strict=True)
+    return np.fmax(acquisition.score(np.column_stack(mean), np.column_stack(std)), -np.inf)
+
+
+def climb(acquisition: Acquisition, candidates: Matrix, scores: Vector) -> Matrix:
+    """The best point on each of several climbs, made side by side.
+
+    Resilient propagation (Riedmiller and Braun, 1993) uses only the gradient's signs, so it needs
+    no line search, and minds neither the bounds nor the score's scale.
+    """
+    points = candidates[np.argsort(-scores, kind="stable")[:_STARTS]]
+    peaks, heights = points.copy(), np.full(len(points), -np.inf)
+    stride, heading = np.full(points.shape, 0.03), np.zeros(points.shape)
+    for _ in range(_STEPS):
+        height, gradient = slopes_at(acquisition, points)
+        higher = height > heights
+        peaks[higher], heights[higher] = points[higher], height[higher]
+        turn = np.sign(gradient) * heading
+        stride = np.minimum(stride * np.where(turn > 0, 1.4, np.where(turn < 0, 0.4, 1)), 0.3)
+        heading = np.sign(gradient)
+        # A climber that has stepped off the slope goes back.
+        lost = ~np.isfinite(height)
+        stride[lost] *= 0.3
+        points = np.where(lost[:, None], peaks, (points + stride * heading).clip(0, 1))
+        heading[turn < 0] = 0
+    return peaks
+
+
+def slopes_at(acquisition: Acquisition, points: Matrix) -> tuple[Vector, Matrix]:
+    """Scores and their gradients: differences in each mean and deviation, then the chain rule."""
+    means, stds, pullbacks = zip(*(p.predict(points) for p in acquisition.processes), strict=True)
+    count = len(means)
+    nudges = _NUDGE * np.array(stds * 2)
+    nudged = np.array(means + stds).T + np.eye(2 * count + 1, 2 * count)[:, None] * nudges.T
+    nudged = nudged.reshape(-1, 2 * count)
+    scores = acquisition.score(nudged[:, :count].copy(), nudged[:, count:].copy())
+    scores = scores.reshape(-1, len(points))
+    slopes = (scores[:-1] - scores[-1]) / nudges
+    slopes[~np.isfinite(slopes)] = 0
+    gradients = [pull(slopes[k], slopes[count + k]) for k, pull in enumerate(pullbacks)]
+    return scores[-1], sum(gradients[1:], gradients[0])

@@ -1,0 +1,66 @@
+"""What the evaluations so far say about the objectives, and about where evaluations succeed."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from moocore import is_nondominated
+from scipy.special import log_ndtr
+
+from simdm.arrays import Matrix, Vector
+from simdm.search.bayes.acquisitions import Acquisition
+from simdm.search.bayes.frame import Frame
+from simdm.search.bayes.process import Fitter, Process
+from simdm.search.solutions import Solutions
+
+
+@dataclass(frozen=True)
+class Belief:
+    frame: Frame
+    processes: list[Process]
+    """One for each objective, in the frame."""
+    trouble: Process | None
+    """Below 0 where a solution is feasible. None while all have been."""
+    front: Matrix
+    leaders: Matrix
+    """The points of the front; while it is empty, those nearest to feasible."""
+
+    @classmethod
+    def fitted(cls, seen: Solutions, frame: Frame, fitters: list[Fitter]) -> "Belief":
+        """`seen` has points of the unit cube and minimised objectives. The last fitter is spare."""
+        sound = seen[np.isfinite(seen.violations)]
+        values = frame.tamed(sound.objectives)
+        processes = [fitters[m].fit(sound.variables, column) for m, column in enumerate(values.T)]
+        trouble = None
+        if seen.violations.any():
+            order = np.searchsorted(np.sort(seen.violations), seen.violations) / len(seen)
+            trouble = fitters[-1].fit(seen.variables, np.where(seen.violations, 0.5 + order, -1))
+        best = Solutions(sound.variables, values, sound.violations).best(np.ones(len(processes)))
+        leaders = best or seen[np.argsort(seen.violations, kind="stable")[:3]]
+        belief = cls(frame, processes, trouble, best.objectives, leaders.variables)
+        # Without this, the objectives would stay temptingly uncertain where evaluations fail.
+        failed = seen.variables[np.isinf(seen.violations)]
+        return replace(belief, processes=belief.expecting(failed).processes)
+
+    def expecting(self, points: Matrix) -> "Belief":
+        """As if these points had come out as predicted: the kriging believer.
+
+        The improvement of a later point is then measured against a front that includes them, so
+        the points of a batch do not compete for one gain (Ginsbourger, Le Riche and Carraro, 2010).
+        """
+        if not len(points):
+            return self
+        means = np.column_stack([process.predict(points)[0] for process in self.processes])
+        processes = [process.given(points, means[:, m]) for m, process in enumerate(self.processes)]
+        front = np.vstack([self.front, means])
+        return replace(self, processes=processes, front=front[is_nondominated(front)])
+
+    def wary(self, acquisition: Acquisition) -> Acquisition:
+        """The worth of a point times the chance that it is feasible."""
+        if self.trouble is None:
+            return acquisition
+
+        def score(mean: Matrix, std: Matrix) -> Vector:
+            worth = acquisition.score(mean[:, :-1].copy(), std[:, :-1].copy())
+            return worth + log_ndtr(-mean[:, -1] / std[:, -1])
+
+        return Acquisition([*acquisition.processes, self.trouble], score)

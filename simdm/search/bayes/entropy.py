@@ -1,0 +1,59 @@
+"""Joint entropy search (Tu, Gandy, Kantas and Shafei, 2022), by its bound with diagonal moments."""
+
+import moocore
+import numpy as np
+from scipy.special import ndtr
+
+from simdm.arrays import Matrix, Vector
+from simdm.hvi.boxes import Boxes
+from simdm.search.bayes.acquisitions import Acquisition
+from simdm.search.bayes.process import Process
+
+_SAMPLES = 4
+_FRONT_SIZE = 10
+_FAR = 1e9
+
+
+def joint_entropy(processes: list[Process], pool: Matrix, rng: np.random.Generator) -> Acquisition:
+    """What an evaluation tells about the Pareto set and its front together.
+
+    Each sample of the two is the non-dominated part of one joint draw over the `pool` of points.
+    Given it, the processes pass through that front, and cannot lie beyond it.
+    """
+    m = len(processes)
+    noise = np.array([process.noise * process.amplitude**2 for process in processes])
+    informed, regions = [], []
+    for drawn in np.stack([process.draw(pool, _SAMPLES, rng) for process in processes], axis=-1):
+        best = np.flatnonzero(moocore.is_nondominated(drawn))
+        best = best[np.argsort(drawn[best, 0], kind="stable")]
+        best = best[np.linspace(0, len(best) - 1, min(len(best), _FRONT_SIZE)).astype(int)]
+        informed += [
+            process.given(pool[best], drawn[best, k]) for k, process in enumerate(processes)
+        ]
+        regions.append(Boxes.under(drawn[best], np.full(m, _FAR)).complement())
+
+    def score(mean: Matrix, std: Matrix) -> Vector:
+        gain = np.log(std[:, :m] ** 2 + noise)
+        for k, region in enumerate(regions, 1):
+            own = slice(k * m, (k + 1) * m)
+            variance = truncated_variance(region, mean[:, own], std[:, own])
+            gain -= np.log(variance + noise) / _SAMPLES
+        return np.log(np.maximum(gain.sum(axis=1) / 2, 0))
+
+    return Acquisition(processes + informed, score)
+
+
+def truncated_variance(region: Boxes, mean: Matrix, std: Matrix) -> Matrix:
+    """The variance of each independent Gaussian objective, given that they lie in the region."""
+    z = region.standardised(mean, std)
+    # Phi - 1 keeps its digits in the upper tail, where the dominated region is.
+    mass, density = -ndtr(-z), np.exp(-z * z / 2) / np.sqrt(2 * np.pi)
+    m = mean.shape[1]
+    own = np.eye(m, dtype=bool)[:, None, :, None]
+    tables = np.concatenate(
+        [mass[None], *(np.where(own, t, mass) for t in (-density, mass - z * density))]
+    )
+    moments = region.integrate(tables.reshape(-1, *z.shape[1:])).reshape(2 * m + 1, -1)
+    first, second = moments[1 : m + 1] / moments[0], moments[m + 1 :] / moments[0]
+    # The entropy cannot grow by truncation, so neither may its bound.
+    return std**2 * np.fmax(np.fmin(second - first**2, 1), 1e-4).T

@@ -1,0 +1,167 @@
+"""Gaussian process regression with a Matérn 5/2 kernel and a length scale per variable.
+
+The formulas are those of Rasmussen and Williams (2006), chapters 2, 4 and 5. The constant mean and
+the signal variance have closed forms, which leaves the length scales and the noise to be fitted.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.linalg import lapack
+from scipy.optimize import minimize
+
+from simdm.arrays import Matrix, Vector
+
+Pullback = Callable[[Vector, Vector], Matrix]
+"""From a score's slopes in the mean and the deviation, its gradient at each point."""
+
+_LENGTHS, _NOISE = np.log([0.02, 1000.0]), np.log([1e-9, 1.0])
+_PRIOR_WIDTH = 1.5  # of a log length scale
+_REFIT, _RESTART = 1.08, 1.4  # growth of the data between fits, and between fits from scratch
+_ITERATIONS = 25
+
+
+@dataclass(frozen=True)
+class Process:
+    """The belief about one function on the unit cube."""
+
+    lengths: Vector
+    noise: float
+    """The noise variance, as a share of the signal's."""
+    level: float
+    """The mean far from any point."""
+    amplitude: float
+    """The deviation far from any point."""
+    inputs: Matrix
+    """The observed points, centred and in units of the length scales."""
+    whitener: Matrix
+    """The inverse of the Cholesky factor of their correlations."""
+    whitened: Vector
+    """whitener @ (values - level)."""
+
+    @classmethod
+    def through(cls, points: Matrix, values: Vector, parameters: Vector) -> "Process":
+        """`parameters` holds the logarithms of the length scales, then that of the noise."""
+        lengths, noise = np.exp(parameters[:-1]), np.exp(parameters[-1])
+        inputs = (points - 0.5) / lengths
+        whitener = _inverse_factor(_matern(inputs, inputs)[0], noise)
+        ones, whitened = whitener.sum(axis=1), whitener @ values
+        level = ones @ whitened / (ones @ ones)
+        whitened -= level * ones
+        amplitude = max(np.sqrt(np.mean(whitened**2)), 1e-6)
+        return cls(lengths, noise, level, amplitude, inputs, whitener, whitened)
+
+    def predict(self, points: Matrix) -> tuple[Vector, Vector, Pullback]:
+        """The mean and deviation of the function itself, without noise."""
+        inputs = (points - 0.5) / self.lengths
+        correlation, decay = _matern(inputs, self.inputs)
+        projected = correlation @ self.whitener.T
+        left = np.maximum(1 - np.einsum("ij,ij->i", projected, projected), 1e-14)
+        std = self.amplitude * np.sqrt(left)
+
+        def pullback(by_mean: Vector, by_std: Vector) -> Matrix:
+            slopes = by_mean[:, None] * self.whitened - (by_std * std / left)[:, None] * projected
+            pull = slopes @ self.whitener * decay
+            return (pull @ self.inputs - pull.sum(axis=1)[:, None] * inputs) / self.lengths
+
+        return self.level + projected @ self.whitened, std, pullback
+
+    def given(self, points: Matrix, values: Vector) -> "Process":
+        """The belief after these observations too, in O(n^2) each."""
+        inputs, projected, whitener = self._joint(points)
+        surprise = whitener @ (values - self.level - projected @ self.whitened)
+        rows = [-whitener @ projected @ self.whitener, whitener]
+        return replace(
+            self,
+            inputs=np.vstack([self.inputs, inputs]),
+            whitener=np.block([[self.whitener, np.zeros(projected.T.shape)], rows]),
+            whitened=np.append(self.whitened, surprise),
+        )
+
+    def draw(self, points: Matrix, count: int, rng: np.random.Generator) -> Matrix:
+        """(count, points): joint samples of what would be observed."""
+        _, projected, whitener = self._joint(points)
+        deviations = lapack.dtrtrs(whitener, rng.standard_normal((len(points), count)), lower=1)[0]
+        return self.level + projected @ self.whitened + self.amplitude * deviations.T
+
+    def _joint(self, points: Matrix) -> tuple[Matrix, Matrix, Matrix]:
+        inputs = (points - 0.5) / self.lengths
+        projected = _matern(inputs, self.inputs)[0] @ self.whitener.T
+        left = _matern(inputs, inputs)[0] - projected @ projected.T
+        return inputs, projected, _inverse_factor(left, self.noise)
+
+
+class Fitter:
+    """Fits one function as its data grow. A few more points hardly move the parameters."""
+
+    def __init__(self, variables: int) -> None:
+        # Typical distances grow with the root of the dimension (Hvarfner, Hellsten and Nardi, 2024).
+        self._prior = np.append(np.full(variables, np.log(0.5 * np.sqrt(variables))), np.log(1e-4))
+        self._parameters = self._prior
+        self._fitted_at = self._restarted_at = 0
+
+    def fit(self, points: Matrix, values: Vector) -> Process:
+        if len(values) >= _REFIT * self._fitted_at and np.ptp(values) > 0:
+            starts = [self._parameters] if self._fitted_at else []
+            if len(values) >= _RESTART * self._restarted_at:
+                starts, self._restarted_at = [*starts, self._prior], len(values)
+            standard = (values - values.mean()) / values.std()
+            fits = [self._descend(start, points, standard) for start in starts]
+            self._parameters, self._fitted_at = min(fits, key=lambda fit: fit[0])[1], len(values)
+        return Process.through(points, values, self._parameters)
+
+    def _descend(self, start: Vector, points: Matrix, values: Vector) -> tuple[float, Vector]:
+        found = minimize(
+            misfit,
+            start,
+            (points, values, self._prior),
+            "L-BFGS-B",
+            jac=True,
+            bounds=[_LENGTHS] * points.shape[1] + [_NOISE],
+            options={"maxiter": _ITERATIONS, "maxfun": 2 * _ITERATIONS, "ftol": 1e-4},
+        )
+        return found.fun, found.x
+
+
+def misfit(
+    parameters: Vector, points: Matrix, values: Vector, prior: Vector
+) -> tuple[float, Vector]:
+    """Minus the log posterior of the parameters, up to a constant, and its gradient."""
+    process = Process.through(points, values, parameters)
+    inputs, whitener = process.inputs, process.whitener
+    weights = process.whitened @ whitener / process.amplitude
+    slope = whitener.T @ whitener - np.outer(weights, weights)
+    pull = slope * _matern(inputs, inputs)[1]
+    by_length = pull.sum(axis=1) @ inputs**2 - np.einsum("ij,ij->j", pull @ inputs, inputs)
+    offset = (parameters - prior)[:-1] / _PRIOR_WIDTH
+    value = len(values) * np.log(process.amplitude) - np.log(whitener.diagonal()).sum()
+    gradient = np.append(by_length + offset / _PRIOR_WIDTH, process.noise * np.trace(slope) / 2)
+    return value + offset @ offset / 2, gradient
+
+
+def _matern(first: Matrix, second: Matrix) -> tuple[Matrix, Matrix]:
+    """k = (1 + s + s^2 / 3) exp(-s) with s = sqrt(5) r, and -k'(r) / r. In place, for speed."""
+    square = first @ (-10 * second.T)
+    square += 5 * np.einsum("ij,ij->i", first, first)[:, None]
+    square += 5 * np.einsum("ij,ij->i", second, second)
+    linear = np.sqrt(np.abs(square))
+    fall = np.exp(-linear)
+    linear += 1
+    linear *= fall
+    square *= fall
+    square /= 3
+    square += linear
+    linear *= 5 / 3
+    return square, linear
+
+
+def _inverse_factor(correlation: Matrix, noise: float) -> Matrix:
+    """The inverse Cholesky factor with noise added: more of it, if rounding leaves no factor."""
+    for added in noise * 10.0 ** np.arange(11):
+        noisy = correlation.copy()
+        noisy.flat[:: len(noisy) + 1] += added
+        factor, failed = lapack.dpotrf(noisy.T, lower=1, overwrite_a=1)
+        if not failed:
+            break
+    return lapack.dtrtri(factor, lower=1, overwrite_c=1)[0]

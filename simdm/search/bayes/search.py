@@ -1,0 +1,274 @@
+"""The Bayesian search: its settings, its record of evaluations, and its choice of acquisition."""
+
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cache, partial
+from typing import Annotated, Any, Literal
+
+import moocore
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import Field
+from threadpoolctl import ThreadpoolController
+
+from simdm.arrays import Matrix, Vector
+from simdm.errors import InputError
+from simdm.hvi.arguments import as_array
+from simdm.preferences.learner import Goals, Learner
+from simdm.preferences.norms import l_norms
+from simdm.preferences.scale import Scale
+from simdm.problems.problem import Space
+from simdm.search.bayes import acquisitions, ascent, cube
+from simdm.search.bayes.acquisitions import Acquisition
+from simdm.search.bayes.belief import Belief
+from simdm.search.bayes.entropy import joint_entropy
+from simdm.search.bayes.frame import MARGIN, Frame
+from simdm.search.bayes.process import Fitter
+from simdm.search.solutions import Solutions
+from simdm.settings import SettingError, Share
+
+MAX_EVALUATIONS = 2_000
+MAX_VARIABLES = 200
+
+Count = Annotated[int, Field(ge=1, le=MAX_EVALUATIONS)]
+Seconds = Annotated[float, Field(ge=0.001, le=1e8)]
+Name = Literal["ehvi", "pohvi-scaling", "pohvi-smoothing", "parego", "poi", "jes"]
+
+_GOALS = 32
+_SAME_POINT = 1e-4  # in the unit cube
+_SCALE_MOVED = 0.01  # of an objective's span
+
+_thread_pools = cache(ThreadpoolController)
+
+
+@dataclass
+class Bayes:
+    """Gaussian processes predict the objectives, and an acquisition picks what to evaluate."""
+
+    space: Space
+    rng: np.random.Generator = field(default_factory=np.random.default_rng)
+    _: KW_ONLY
+    evaluations: Count = 100
+    """How many evaluations a run makes, the space-filling start included."""
+    initial: Count | None = None
+    """How many of them fill the space; by default 6 per variable, but at most 60, or 60% of all."""
+    acquisition: Name = "ehvi"
+    """What makes a point worth evaluating."""
+    reference: list[float] | None = None
+    """The worst objectives of interest; by default a little beyond the ends of the front."""
+    epsilon: Share = 0.05
+    """The first improvement that PoHVI asks for, as a share of the box; PoI's margin."""
+    decay: Share = 0.02
+    """In "pohvi-scaling", step t asks for epsilon exp(-decay t)."""
+    smoothing: Share = 0.5
+    """In "pohvi-smoothing", the weight of the latest gain in hypervolume in the next epsilon."""
+    steering: Share = 0.8
+    """The share of points that follow the decision maker. The rest serve the whole front."""
+    batch: Count = 1
+    """How many points are proposed at once."""
+    evaluators: Annotated[int, Field(ge=1, le=256)] = 1
+    """How many evaluations are under way at once on the simulated clock."""
+    evaluation_seconds: Seconds | list[Seconds] = 3600.0
+    """How long an evaluation takes on average: one number, or one for each evaluator."""
+    duration_spread: Annotated[float, Field(ge=0, le=2)] = 0.0
+    """The deviation of the logarithm of an evaluation's duration."""
+
+    def __post_init__(self) -> None:
+        variables, objectives = len(self.space.lower), self.space.objectives
+        self._check(variables, objectives)
+        self.generations = int(min(self.evaluations, cube.distinct_solutions(self.space)))
+        self._seconds = np.broadcast_to(self.evaluation_seconds, self.evaluators).astype(float)
+        self.generation_seconds = float(1 / np.sum(1 / self._seconds))
+        self._luck = self.rng.spawn(1)[0]
+        self.initial = self.initial or min(60, 6 * variables, max(self.evaluations * 3 // 5, 1))
+        self.scale = self.space.scale or Scale(np.zeros(objectives), self.space.signs)
+        self.history = Solutions(np.empty((0, variables)), np.empty((0, objectives)), np.empty(0))
+        self._design = list(cube.latin_hypercube(self.initial, variables, self.rng))
+        self._pending = np.empty((0, variables))
+        self._fitters = [Fitter(variables) for _ in range(objectives + 1)]
+        self._goals: Goals | None = None
+        self._steps = self._counted = 0
+        self._smoothed, self._steering_due = self.epsilon, 1.0
+
+    def _check(self, variables: int, objectives: int) -> None:
+        if variables > MAX_VARIABLES:
+            raise InputError(f"bayes takes at most {MAX_VARIABLES} variables, not {variables:,}.")
+        if (self.initial or 0) > self.evaluations:
+            raise SettingError.at("initial", f"is more than the evaluations, {self.evaluations}.")
+        if self.reference is not None and len(self.reference) != objectives:
+            cause = f"found {len(self.reference)} values, but there are {objectives} objectives."
+            raise SettingError.at("reference", cause)
+        if np.shape(self.evaluation_seconds) not in ((), (self.evaluators,)):
+            cause = f"give one number, or one for each of the {self.evaluators} evaluators."
+            raise SettingError.at("evaluation_seconds", cause)
+
+    def ask(self, count: int | None = None) -> Matrix:
+        """`count` points, by default `batch`. They allow for those asked for and not yet told."""
+        count, before = self.batch if count is None else count, len(self._pending)
+        if not 0 <= count <= MAX_EVALUATIONS - len(self.history) - before:
+            raise InputError(
+                f"cannot propose {count} more: the limit is {MAX_EVALUATIONS:,} in all."
+            )
+        # Threads slow small matrices down, and would make the rounding depend on the machine.
+        with _thread_pools().limit(limits=1), np.errstate(all="ignore"):
+            belief = None
+            for _ in range(count):
+                if len(self.history) + len(self._pending) >= (self.initial or 0):
+                    belief = belief.expecting(self._pending[-1:]) if belief else self._belief()
+                point = self._most_worthwhile(belief) if belief else self._filler()
+                self._pending = np.vstack([self._pending, point])
+        return self.space.from_unit(self._pending[before:])
+
+    def tell(
+        self, variables: ArrayLike, objectives: ArrayLike, violations: ArrayLike = 0.0
+    ) -> None:
+        """Take evaluations, in any order, asked for or not. NaN or infinity marks a failure."""
+        told = checked_solutions(self.space, variables, objectives, violations)
+        self.history += told
+        self.withdraw(told.variables)
+        if self.space.scale is None and (feasible := self.history.feasible()):
+            old, new = self.scale, Scale.spanning(feasible.objectives, self.space.signs)
+            moved = np.abs([new.ideal - old.ideal, new.nadir - old.nadir]) / np.abs(new.span)
+            self.scale = new if moved.max() > _SCALE_MOVED else old
+
+    def withdraw(self, variables: ArrayLike) -> None:
+        """Stop expecting results for these points."""
+        points = cube.to_unit(self.space, np.atleast_2d(variables))
+        self._pending = self._pending[cube.clearance(self._pending, points) > _SAME_POINT]
+
+    def duration(self, evaluator: int) -> float:
+        """How long this evaluator's next evaluation takes: log-normal, with the mean asked for."""
+        spread = self.duration_spread
+        return self._seconds[evaluator] * self._luck.lognormal(-(spread**2) / 2, spread)
+
+    def offer(self) -> Solutions:
+        return self.history.best(self.space.signs)
+
+    def species(self) -> tuple[Solutions, Solutions]:
+        """The best solution for each of the learner's goals, and the rest of the front."""
+        offer = self.offer()
+        followed = np.full(len(offer), self._goals is None)
+        if self._goals is not None and offer:
+            followed[goal_costs(self._goals, self.scale(offer.objectives)).argmin(axis=1)] = True
+        return offer[followed], offer[~followed]
+
+    def rule_out(self, options: Matrix, choice: int) -> None:
+        """Nothing is given up for good: an evaluation costs too much to forget."""
+
+    def steer(self, learner: Learner) -> None:
+        if self.steering:
+            self._goals = learner.goals(_GOALS, self.offer().objectives)
+
+    def status(self) -> dict[str, Any]:
+        failed = int(np.isinf(self.history.violations).sum())
+        return {"evaluations": len(self.history), "failed": failed, "pending": len(self._pending)}
+
+    def _taken(self) -> Matrix:
+        return np.vstack([cube.to_unit(self.space, self.history.variables), self._pending])
+
+    def _filler(self) -> Vector:
+        """The next point of the design, or else a point far from all others."""
+        planned = self._design.pop() if self._design else None
+        if planned is not None:
+            point = cube.snapped(self.space, planned[None])
+            if cube.clearance(point, self._taken())[0] > _SAME_POINT:
+                return point[0]
+        points = cube.snapped(self.space, self.rng.random((1000, len(self.space.lower))))
+        return points[cube.clearance(points, self._taken()).argmax()]
+
+    def _belief(self) -> Belief | None:
+        """None until enough evaluations have succeeded to fit anything."""
+        seen = Solutions(
+            cube.to_unit(self.space, self.history.variables),
+            self.history.objectives * self.space.signs,
+            self.history.violations,
+        )
+        sound = seen.objectives[np.isfinite(seen.violations)]
+        if len(sound) < max(2, min((self.initial or 0) // 2, 5)):
+            return None
+        frame = Frame.around(sound, seen.feasible().objectives, self._wanted_reference())
+        if self.acquisition == "pohvi-smoothing":
+            self._smooth_epsilon(seen, frame)
+        return Belief.fitted(seen, frame, self._fitters).expecting(self._pending)
+
+    def _wanted_reference(self) -> Vector | None:
+        if self.reference is not None:
+            return self.space.signs * self.reference
+        known = self.space.scale
+        return None if known is None else self.space.signs * (known.nadir + MARGIN * known.span)
+
+    def _smooth_epsilon(self, seen: Solutions, frame: Frame) -> None:
+        """eps <- a (HV_t - HV_t-1) + (1 - a) eps for each new evaluation, in today's frame."""
+        volumes = [
+            moocore.hypervolume(frame.scale(seen[:n].feasible().objectives), ref=frame.ref)
+            for n in range(self._counted or len(seen), len(seen) + 1)
+        ]
+        for gain in np.diff(volumes):
+            self._smoothed += self.smoothing * (max(gain, 0.0) - self._smoothed)
+        self._counted = len(seen)
+
+    def _most_worthwhile(self, belief: Belief) -> Vector:
+        candidates = cube.snapped(self.space, ascent.scatter(belief.leaders, self.rng))
+        acquisition = belief.wary(self._acquisition(belief, candidates))
+        self._steps += 1
+        scores = ascent.scores_at(acquisition, candidates)
+        peaks = cube.snapped(self.space, ascent.climb(acquisition, candidates, scores))
+        points = np.vstack([peaks, candidates])
+        scores, taken = np.append(ascent.scores_at(acquisition, peaks), scores), self._taken()
+        for k in np.argsort(-scores, kind="stable")[: np.isfinite(scores).sum()]:
+            if cube.clearance(points[k, None], taken)[0] > _SAME_POINT:
+                return points[k]
+        return self._filler()
+
+    def _acquisition(self, belief: Belief, candidates: Matrix) -> Acquisition:
+        front, ref, of = belief.front, belief.frame.ref, partial(Acquisition, belief.processes)
+        if not len(front):  # Only the chance of being feasible counts.
+            return Acquisition([], lambda mean, _: np.zeros(len(mean)))
+        if self._goals is not None and self._steers_next():
+            return of(acquisitions.cost_improvement(front, self._costs(self._goals, belief.frame)))
+        match self.acquisition:
+            case "ehvi":
+                return of(acquisitions.ehvi(front, ref))
+            case "pohvi-scaling":
+                eps = self.epsilon * np.exp(-self.decay * self._steps)
+                return of(acquisitions.pohvi(front, ref, eps))
+            case "pohvi-smoothing":
+                return of(acquisitions.pohvi(front, ref, self._smoothed))
+            case "parego":
+                return of(acquisitions.parego(front, ref, self.rng))
+            case "poi":
+                return of(acquisitions.poi(front, ref, self.epsilon))
+            case "jes":
+                pool = np.vstack([belief.leaders, candidates[::2]])
+                return joint_entropy(belief.processes, pool, self.rng)
+
+    def _steers_next(self) -> bool:
+        steers = self._steering_due >= 1
+        self._steering_due += self.steering - steers
+        return steers
+
+    def _costs(self, goals: Goals, frame: Frame) -> acquisitions.Costs:
+        """The goals' costs of objectives in the frame. The learner has a scale of its own."""
+        signs = self.space.signs
+        origin, stretch = self.scale(signs * frame.scale.ideal), signs * frame.scale.span
+        return lambda framed: goal_costs(goals, origin + framed * (stretch / self.scale.span))
+
+
+def goal_costs(goals: Goals, scaled: Matrix) -> Matrix:
+    """(goals, solutions), with the goals grouped by norm."""
+    norms = np.unique(goals.norms)
+    return np.vstack([l_norms(goals.weights[goals.norms == p], scaled, p) for p in norms])
+
+
+def checked_solutions(
+    space: Space, variables: ArrayLike, objectives: ArrayLike, violations: ArrayLike
+) -> Solutions:
+    x, f = np.atleast_2d(as_array("variables", variables), as_array("objectives", objectives))
+    excess = np.maximum(as_array("violations", violations), 0)
+    if x.shape[1:] != space.lower.shape or not np.isfinite(x).all():
+        wanted = f"rows of {len(space.lower)} finite numbers"
+        raise InputError(f"variables: expected {wanted}, but found shape {x.shape}.")
+    if f.shape != (len(x), space.objectives):
+        raise InputError(f"objectives: expected shape {len(x), space.objectives}, not {f.shape}.")
+    if excess.shape not in ((), (len(x),)):
+        raise InputError(f"violations: expected one for each of {len(x)} rows, not {excess.shape}.")
+    return Solutions.measured(x, f, np.full(len(x), excess))

@@ -39,7 +39,8 @@ class Bump(NamedTuple):
         """The Cholesky factor of the scale, once every direction has gained some variance."""
         dimension = self.centre.shape[1]
         covariance = self.covariance + extra_variance * np.eye(dimension)
-        return np.linalg.cholesky(covariance * (1 - 2 / freedom(dimension)))
+        scale: Matrix = covariance * (1 - 2 / freedom(dimension))
+        return np.asarray(np.linalg.cholesky(scale), dtype=float)
 
 
 class Cloud:

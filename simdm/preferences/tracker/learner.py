@@ -182,7 +182,7 @@ class Tracker:
         while len(rows) > _LONG_OFFER:
             heat, waiting = rows[:_LONG_OFFER], rows[_LONG_OFFER:]
             winners = self._model.panel(scaled[heat], gap).costs.argmin(axis=1)
-            rows = np.concatenate([waiting, heat[np.union1d(winners, range(least - 1))]])
+            rows = np.concatenate([waiting, heat[np.union1d(winners, np.arange(least))]])
         return rows, self._model.panel(scaled[rows], gap)
 
 

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from simdm.arrays import Indices, Matrix, kernel
 
@@ -19,7 +20,7 @@ class Panel(NamedTuple):
     noises: Matrix
     """(members, 2): sharpness b and slip rate. A member picks in proportion to cost^-b."""
 
-    def regrets(self) -> Matrix:
+    def regrets(self) -> NDArray[np.float32]:
         """Against each member's favourite, in single precision for speed."""
         regrets = self.costs.astype(np.float32)
         regrets /= regrets.min(axis=1, keepdims=True)

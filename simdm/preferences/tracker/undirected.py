@@ -15,8 +15,9 @@ from simdm.preferences.tracker.panel import Panel
 
 _TRIALS = (12, 24, 48, 96)  # the numbers of answers after which an L-norm is tried
 _MOST_ATTRIBUTES = 10
-# Log odds of the L-norm: where it starts, where it is dropped, and the most that it can bank.
-_HANDICAP, _HOPELESS, _DECISIVE = -2.0, -7.0, 30.0
+# Log odds of the L-norm. It starts behind, as it is given its directions with hindsight; it is
+# dropped when hopeless, as it costs 20 times as much; and it can bank only so much.
+_HANDICAP, _HOPELESS, _DECISIVE = -3.0, -7.0, 30.0
 
 
 @dataclass
@@ -91,12 +92,13 @@ class Undirected:
         return rival.signs if rival else self._additive.signs()
 
     def _try_norm(self) -> None:
-        signs = self._additive.signs()
+        """A rival stays past a trial only if it leads."""
+        signs, self._rival = self._additive.signs(), self._leading_rival()
         if self._rival and np.array_equal(signs, self._rival.signs):
             return
         rival = _Rival(self._new_norm(), signs)
         survived = all(rival.survives(*answer) for answer in self._early)
-        if survived and (not self._rival or rival.log_odds > self._rival.log_odds):
+        if survived and rival.log_odds > (self._rival.log_odds if self._rival else 0):
             self._rival = rival
 
     def _rival_share(self) -> float:

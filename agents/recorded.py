@@ -23,7 +23,7 @@ class RecordedDecisionMaker:
         self._assessments: deque[Event] = deque()
         for event in events:
             self._sort(event)
-        self._weights = np.array((self._profile or {}).get("weights", ()))
+        self._weights = np.array(self._profile["weights"] if self._profile else ())
 
     def _sort(self, event: Event) -> None:
         if event["event"] == "question":

@@ -25,9 +25,9 @@ class Traits(Settings):
     """Logit noise: an option is meant with a chance in proportion to U^(-1 / noise)."""
     indifference: Annotated[float, Field(ge=0)] = 0.0
     """They "cannot tell" when the two best costs differ by less than this share."""
-    ignores: list[PositiveInt] = []
+    ignores: list[PositiveInt] = Field(default=[])
     """Objectives, numbered from 1, that they overlook when answering but that count in regret."""
-    hidden: list[PositiveInt] = []
+    hidden: list[PositiveInt] = Field(default=[])
     """Objectives, numbered from 1, that they care about but that the search never sees."""
     value: Annotated[Choice[Value], VALUES] = Field({}, validate_default=True)
     """How they value a solution."""

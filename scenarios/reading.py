@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -29,7 +29,7 @@ class Document:
     tables: dict[str, Any]
     name: str
     """What errors call it."""
-    origin: Origin = Origin()
+    origin: Origin = field(default_factory=Origin)
 
     def overridden(self, overrides: Mapping[str, Any] | None) -> "Document":
         """A copy with dotted keys, such as "search.population", set to new values."""

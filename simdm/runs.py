@@ -88,7 +88,7 @@ def perform(
 
 
 def load(folder: Folder) -> Run:
-    """Open a run folder, or its `events.jsonl`. It reads the log alone, and imports nothing named."""
+    """Open a run folder, or its `events.jsonl`. No code that the log names is run."""
     path = Path(folder)
     log = records.EventFile((path / records.EVENTS if path.is_dir() else path).absolute())
     events = log.events()

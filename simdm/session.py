@@ -34,7 +34,7 @@ class Cast:
     evaluations: Iterable[Event] = ()
     """Logged evaluations of an expensive problem, not to be repeated."""
     roles: Mapping[str, str] = field(default_factory=dict)
-    """For "decision_maker" and "mobile_users": "recorded", "live" or "stand-in", if not artificial."""
+    """Whether "decision_maker" or "mobile_users" are "recorded", "live" or a "stand-in"."""
 
 
 def simulate(

@@ -77,10 +77,9 @@ def _outcome(summary: Summary) -> Iterator[str]:
             else f"Recommended: {values}"
         )
     if "regret" in summary:
-        yield "Regret is how much worse the recommendation is than the best there is, just before"
-        yield "each question, by the decision maker's true weights."
+        yield "Regret: how much worse than the true best the recommendation was, at that point."
     if summary.get("front_estimated"):
-        yield "The front is not known, so ideal, nadir and best were estimated by a separate search."
+        yield "The front is unknown: its ideal, nadir and best come from a separate search."
 
 
 def _weights(weights: Sequence[float] | None) -> str:

@@ -93,8 +93,9 @@ class Compatible:
     def _accept(self, answer: int) -> bool:
         """Narrow the region by an answer, unless it contradicts those already in it."""
         scaled, choice = self._scale(self._options[answer]), self._choices[answer]
-        losers = scaled[np.arange(len(scaled)) != choice]
-        region = self._region.narrowed(scaled[[choice] * len(losers)], losers, self.rng)
+        won = np.arange(len(scaled)) == choice
+        winners = scaled[won].repeat(len(scaled) - 1, axis=0)
+        region = self._region.narrowed(winners, scaled[~won], self.rng)
         self._region = region or self._region
         return region is not None
 

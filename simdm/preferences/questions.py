@@ -32,7 +32,8 @@ def pwit(costs: Matrix, count: int) -> list[int]:
 def expected_regrets(costs: Matrix) -> Vector:
     """Each solution's mean regret against the best on offer."""
     least = costs.min(axis=0)
-    return ((costs - least) / np.maximum(least, 1e-3)).mean(axis=1)
+    shares = 1 / (np.maximum(least, 1e-3) * len(least))
+    return np.einsum("ij,j->i", costs, shares) - (least * shares).sum()
 
 
 def _shortlist(costs: Matrix, size: int) -> Indices:

@@ -144,7 +144,7 @@ class Pymoo(Described):
 
     def __post_init__(self) -> None:
         self._problem = problem = self._load()
-        if not hasattr(problem, "n_obj") or np.ndim(getattr(problem, "xl", None)) != 1:
+        if not hasattr(problem, "n_obj") or np.ndim(getattr(problem, "xl", 0)) != 1:
             raise SettingError.at("pymoo", "expected a pymoo problem with bounds xl and xu.")
         self.objectives, self.lower, self.upper = problem.n_obj, problem.xl, problem.xu
         self.integer = [np.dtype(problem.vtype or float).kind in "iub"] * problem.n_var

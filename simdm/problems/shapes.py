@@ -13,17 +13,34 @@ _SINE = tuple(
 
 
 @kernel
+def _cos_pi(angle: float) -> float:
+    x = 0.5 - abs(angle - 2.0 * np.rint(0.5 * angle))
+    total = 0.0
+    for coefficient in _SINE:
+        total = total * (x * x) + coefficient
+    return total * x
+
+
+@kernel
 def cos_pi(angles: Matrix) -> Matrix:
-    """cos(pi x). Unlike the C library's, it uses vector instructions and rounds alike everywhere."""
+    """cos(pi x). Unlike the C library's, it is vectorised and rounds alike everywhere."""
     flat = angles.ravel()
     cosines = np.empty(len(flat))
     for i in range(len(flat)):
-        x = 0.5 - abs(flat[i] - 2.0 * np.rint(0.5 * flat[i]))
-        total = 0.0
-        for coefficient in _SINE:
-            total = total * (x * x) + coefficient
-        cosines[i] = total * x
+        cosines[i] = _cos_pi(flat[i])
     return cosines.reshape(angles.shape)
+
+
+@kernel
+def ripples(y: Matrix, minima: int, hill: float, optimum: float) -> Matrix:
+    """WFG's s_multi. Its cos((4A + 2) pi (1 -+ away) / 2) is simplified for a whole number A."""
+    flat = y.ravel()
+    shifted = np.empty(len(flat))
+    below, above, height = 1 / optimum, 1 / (1 - optimum), 1 / (hill + 2)
+    for i in range(len(flat)):
+        away = max((optimum - flat[i]) * below, (flat[i] - optimum) * above)
+        shifted[i] = (1 - _cos_pi((2 * minima + 1) * away) + hill * away * away) * height
+    return shifted.reshape(y.shape)
 
 
 @kernel
@@ -47,7 +64,12 @@ def plane(positions: Matrix) -> Matrix:
     return nested_products(np.ascontiguousarray(positions), 1 - positions)
 
 
+@kernel
 def sphere(positions: Matrix) -> Matrix:
     """Positions are angles in quarter turns."""
-    half = 0.5 * positions
-    return nested_products(cos_pi(half), cos_pi(0.5 - half))
+    cosines, sines = np.empty(positions.shape), np.empty(positions.shape)
+    for i in range(len(positions)):
+        for j in range(positions.shape[1]):
+            half = 0.5 * positions[i, j]
+            cosines[i, j], sines[i, j] = _cos_pi(half), _cos_pi(0.5 - half)
+    return nested_products(cosines, sines)

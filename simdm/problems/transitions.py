@@ -3,7 +3,6 @@
 import numpy as np
 
 from simdm.arrays import Indices, Matrix, kernel
-from simdm.problems.shapes import cos_pi
 
 
 def b_flat(y: Matrix, level: float, start: float, end: float) -> Matrix:
@@ -21,12 +20,6 @@ def s_linear(y: Matrix, optimum: float) -> Matrix:
 def s_decept(y: Matrix, optimum: float, aperture: float, lure: float) -> Matrix:
     corners = [0, optimum - aperture, optimum, optimum + aperture, 1]
     return np.interp(y, corners, [lure, 1, 0, 1, lure])
-
-
-def s_multi(y: Matrix, minima: int, hill: float, optimum: float) -> Matrix:
-    away = s_linear(y, optimum)
-    # The paper's cos((4A + 2) pi (1/2 -+ away / 2)), simplified for a whole number A.
-    return (1 - cos_pi((2 * minima + 1) * away) + hill * away * away) / (hill + 2)
 
 
 def means_after(y: Matrix) -> Matrix:

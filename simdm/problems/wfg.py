@@ -14,7 +14,7 @@ from simdm.preferences.scale import Scale
 from simdm.problems import transitions as t
 from simdm.problems.front import Front
 from simdm.problems.problem import Objectives, Problem, Variables
-from simdm.problems.shapes import cos_pi, nested_products, plane, sphere
+from simdm.problems.shapes import cos_pi, nested_products, plane, ripples, sphere
 from simdm.settings import SettingError
 
 
@@ -51,10 +51,11 @@ class WFG(Problem):
         return Front(scale, None, self._objectives, self.objectives, curvature=self.curvature)
 
     def _nadir(self) -> Matrix:
-        return self._radii
+        return self._radii.astype(float)
 
     def _objectives(self, y: Matrix) -> Matrix:
-        return y[:, -1:] + self._radii * self._shape(y[:, :-1], y[:, -1:])
+        distance = y[:, -1:]
+        return distance + self._radii * self._shape(y[:, :-1], distance)
 
     def _shape(self, positions: Matrix, distance: Matrix) -> Matrix:
         return sphere(1 - positions)
@@ -122,7 +123,7 @@ class WFG4(WFG):
     """A spherical front behind many local ones."""
 
     def _transform(self, y: Matrix) -> Matrix:
-        return t.r_sum(t.s_multi(y, 30, 10, 0.35), self._starts)
+        return t.r_sum(ripples(y, 30, 10, 0.35), self._starts)
 
 
 class WFG5(WFG):
@@ -161,5 +162,5 @@ class WFG9(WFG):
     def _transform(self, y: Matrix) -> Matrix:
         y[:, :-1] = t.b_param(y[:, :-1], t.means_after(y))
         y[:, : self._k] = t.s_decept(y[:, : self._k], 0.35, 0.001, 0.05)
-        y[:, self._k :] = t.s_multi(y[:, self._k :], 30, 95, 0.35)
+        y[:, self._k :] = ripples(y[:, self._k :], 30, 95, 0.35)
         return t.r_nonsep(y, self._starts)

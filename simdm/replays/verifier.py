@@ -19,7 +19,7 @@ class Differs(Exception):
 
 
 class Verifier:
-    """A sink that checks each event. Past the end of the log it stops the run, or passes them on."""
+    """A sink that checks each event. Past the log's end it stops the run, or passes them on."""
 
     def __init__(self, recorded: Iterable[Event], beyond: Sink | None = None) -> None:
         self.confirmed = 0

@@ -31,7 +31,7 @@ class Decomposition:
         self._compete(pool, np.arange(count)[None])
 
     def admit(self, children: Solutions) -> None:
-        """Let each goal's child take over any goal nearby, of either species, that it serves better."""
+        """Let each goal's child take any nearby goal, of either species, that it serves better."""
         self._compete(children, self._served)
 
     def _compete(self, rivals: Solutions, served: Indices) -> None:
@@ -124,23 +124,22 @@ def _nearest(weights: Matrix, primary: int, own: int, total: int) -> Indices:
             for m in range(weights.shape[1]):
                 distances[j] += (weights[i, m] - weights[j, m]) ** 2
         for k in range(total):
-            first = (i < primary) == (k < own)
-            best, least = -1, math.inf
-            for start, end in (
-                ((0, primary), (primary, count))
-                if first
-                else (
-                    (primary, count),
-                    (0, primary),
-                )
-            ):
-                for j in range(start, end):
-                    if distances[j] < least:
-                        best, least = j, distances[j]
-                if best >= 0:
-                    break
+            start, end = (0, primary) if (i < primary) == (k < own) else (primary, count)
+            best = _least(distances, start, end)
+            if best < 0:
+                best = _least(distances, 0, count)
             nearest[i, k], distances[best] = best, math.inf
     return nearest
+
+
+@kernel
+def _least(values: Vector, start: int, end: int) -> int:
+    """Where the least finite value in a range is, or -1."""
+    best, least = -1, math.inf
+    for j in range(start, end):
+        if values[j] < least:
+            best, least = j, values[j]
+    return best
 
 
 @cache

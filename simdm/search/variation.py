@@ -69,15 +69,29 @@ def _mutate(
     count, width = children.shape
     threshold = _MUTATION_ODDS // max(width, 2)
     for i in range(count):
+        j = _next_below(bits, i, 0, width, threshold)
+        while j < width:
+            # Given that it is below the threshold, the draw is still uniform.
+            u = ((bits[i, j] & (_MUTATION_ODDS - 1)) + bits[i, width + 2] / 2**32) / threshold
+            size = 1 - (2 * min(u, 1 - u)) ** exponent
+            # Cut to 32 bits, as the last digits of a power differ between processors.
+            step = np.rint(size * 2**32) / 2**32 * (upper[j] - lower[j])
+            if integer[j]:  # A smaller step would be rounded away.
+                step = max(step, 1.0)
+            children[i, j] += step if u > 0.5 else -step
+            j = _next_below(bits, i, j + 1, width, threshold)
+    for j in range(width):
+        if integer[j]:
+            for i in range(count):
+                children[i, j] = np.rint(children[i, j])
+    for i in range(count):
         for j in range(width):
-            draw = bits[i, j] & (_MUTATION_ODDS - 1)
-            x = children[i, j]
-            if draw < threshold:
-                # Given that it is below the threshold, the draw is still uniform.
-                u = (draw + bits[i, width + 2] / 2**32) / threshold
-                size = 1 - (2 * min(u, 1 - u)) ** exponent
-                step = np.rint(size * 2**32) / 2**32 * (upper[j] - lower[j])
-                if integer[j]:  # A smaller step would be rounded away.
-                    step = max(step, 1.0)
-                x += step if u > 0.5 else -step
-            children[i, j] = min(max(np.rint(x) if integer[j] else x, lower[j]), upper[j])
+            children[i, j] = min(max(children[i, j], lower[j]), upper[j])
+
+
+@kernel
+def _next_below(bits: NDArray[np.uint32], row: int, start: int, end: int, threshold: int) -> int:
+    """A loop of its own, which the compiler would otherwise widen with a power per variable."""
+    while start < end and bits[row, np.uintp(start)] & (_MUTATION_ODDS - 1) >= threshold:
+        start += 1
+    return start

@@ -70,13 +70,15 @@ def read_survey(
     """
     wanted = [[question] if question else QUESTION, [chosen] if chosen else CHOSEN]
     table = read_table(Source.read(path), wanted, MAX_ROWS)
-    asked = table.column_called(question) if question else table.column_for("question", QUESTION)
-    marked = table.column_called(chosen) if chosen else table.column_for("choice", CHOSEN)
+    asked = table.column_for("question", QUESTION, question)
+    marked = table.column_for("choice", CHOSEN, chosen)
     who = table.column_called(person) if person else _person_column(table)
     when = table.column_called(day) if day else table.find(WHEN)
     option = table.find(OPTION)
     columns = [table.column_called(name) for name in attributes or ()]
-    columns = columns or numeric_columns(table, [asked, marked, who, when, option])
+    columns = columns or numeric_columns(
+        table, [asked, marked, who, when, option, table.find(PERSON)]
+    )
 
     values = read_numbers(table, columns)
     is_chosen = _chosen(table, marked, option)
@@ -103,7 +105,7 @@ def read_survey(
 
 def _person_column(table: Table) -> int | None:
     """A bare "id" is the person, as in R's mlogit, unless it only numbers the rows."""
-    named = table.find(PERSON)
+    named = table.find_filled(PERSON)
     if named is None and (bare := table.find(["id"])) is not None:
         rows = set(zip(*table.columns, strict=True))
         return bare if len(set(table.columns[bare])) < len(rows) else None

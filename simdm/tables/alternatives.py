@@ -5,15 +5,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from simdm.arrays import Matrix
-from simdm.tables.cells import is_missing, key, numeral
-from simdm.tables.numbers import is_id, numeric_columns, read_numbers
+from simdm.tables.cells import is_missing, numeral
+from simdm.tables.numbers import is_id, is_remarks, numeric_columns, read_numbers
 from simdm.tables.source import Source
 from simdm.tables.table import Table, read_table
 
 MAX_ALTERNATIVES = 100_000
 
-_LABEL = ("name", "label", "alternative", "option", "title", "model", "product", "item")
-_REMARKS = ("remark", "note", "comment")
+_LABEL = ("name", "label", "alternative", "option", "title", "model", "product", "item", "design")
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ def read_alternatives(
         first: dict[tuple[str, ...], int] = {}
         rows = enumerate(zip(*table.columns, strict=True))
         table.keep([first.setdefault(row, index) == index for index, row in rows], "repeated")
-    objectives = objectives or numeric_columns(table, [labelled])
+    objectives = objectives or numeric_columns(table, [labelled, table.find(_LABEL)])
     labels = [""] * len(table.lines) if labelled is None else table.text(labelled)
     return Alternatives(
         labels=[text or str(number) for number, text in enumerate(labels, 1)],
@@ -55,12 +54,12 @@ def read_alternatives(
 
 
 def _label_column(table: Table, objectives: list[int]) -> int | None:
-    named = table.find(_LABEL)
+    named = table.find_filled(_LABEL)
     if named is not None and named not in objectives:
         return named
     ids, texts = [], []
     for column, name in enumerate(table.names):
-        if column in objectives or key(name).startswith(_REMARKS):
+        if column in objectives or is_remarks(name):
             continue
         if is_id(name) and (name or column == 0):
             ids.append(column)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 _NUMBER = re.compile(
     r"""(?P<sign>[-+(]?)\ ?(?P<currency>[$€£¥₹]?)\ ?(?P<late_sign>-?)
     (?P<digits>(?:\d{1,3}(?:[ ']\d{3})+(?:[.,]\d+)?)|[.,]?\d[\d.,]*)(?P<exponent>[eE][-+]?\d+)?
-    \ ?(?P<unit>[$€£¥₹%]|(?<=\ )[A-Za-z°μ][A-Za-z/]{0,7})?(?P<end>[-)]?)""",
+    \ ?(?P<unit>[$€£¥₹%]|(?<=\ )[A-Za-z°μ][A-Za-z/]{0,7}
+        |[km]?[gWsmlh]|cm|min|kWh|[kKMGT]B)?(?P<end>[-)]?)""",
     re.VERBOSE | re.ASCII,
 )
 _SIGNS = {"": "", "+": "", "-": "-", "()": "-"}

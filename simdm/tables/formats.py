@@ -4,23 +4,25 @@ import csv
 import io
 import re
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
+from simdm.errors import InputError
 from simdm.tables.header import HEAD_ROWS, Wanted, find_header, named_header
 from simdm.tables.source import MAX_BYTES, Source
 
 MAX_COLUMNS = 1_000
 MAX_CELLS = 50_000_000
+MAX_SHEET_CELLS = 20_000_000
 
 Rows = Iterator[tuple[int, list[str]]]
 """Each row with the number of its line."""
 
-_JSON = re.compile(rb"\s*(\[\s*)?\{\s*[\"}]")
-_CELL_ADDRESS = re.compile(rb"""\br=["']([A-Za-z]+)(\d+)""")
+# Text below a comment or a code fence counts too, so that the message is about JSON.
+_JSON = re.compile(rb"((//|```).*\n)?\s*(\[\s*)?\{\s*[\"}]")
+_FILLED_CELL = re.compile(rb"""\sr=["']([A-Za-z]+)(\d+)[^<>]*(?<!/)>""")
 
 
 def read_rows(source: Source, wanted: Wanted) -> tuple[Rows, str]:
@@ -30,6 +32,8 @@ def read_rows(source: Source, wanted: Wanted) -> tuple[Rows, str]:
     source.check_text()
     if _JSON.match(source.data):
         return _json_rows(source), ""
+    if max(map(source.data.count, b"\t;|,\n")) > MAX_CELLS:
+        raise source.error(f"the table has more than the limit of {MAX_CELLS:,} cells.")
     # A comma comes last, to lose ties: it also turns up in names and numbers.
     separator = max("\t;|,", key=lambda separator: _fit(source, separator, wanted))
     return _separated_rows(source, separator), separator
@@ -44,7 +48,7 @@ def _fit(source: Source, separator: str, wanted: Wanted) -> tuple[bool, bool, in
     header = find_header(head, wanted)
     if header is None or len(head[header]) < 2:
         return False, False, 0, separator == ","
-    matching = sum(len(row) == len(head[header]) for row in head[header:])
+    matching = sum(1 if len(row) == len(head[header]) else -1 for row in head[header:] if row)
     return named_header(head, wanted) is not None, True, matching, False
 
 
@@ -88,17 +92,17 @@ def _json_objects(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
 
 def _workbook_rows(source: Source, wanted: Wanted) -> Rows:
     """The first visible sheet that names the wanted columns, or else that looks like a table."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
     best: tuple[tuple[bool, bool], Rows] | None = None
     try:
         _check_workbook_size(source)
         book = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
         for about in book.sheets_metadata:
-            sheet = book.get_sheet_by_name(about.name)
-            if about.visible != SheetVisibleEnum.Visible or not sheet.height:
+            if about.visible != SheetVisibleEnum.Visible:
                 continue
-            rows = ([*map(_text, row)] for row in sheet.iter_rows())
+            sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
+            rows = ([*map(_text, row)] for row in (sheet.iter_rows() if sheet.height else ()))
             head = list(islice(rows, HEAD_ROWS))
             header = find_header(head, wanted)
             is_table = header is not None and sum(map(bool, head[header])) > 1
@@ -107,7 +111,9 @@ def _workbook_rows(source: Source, wanted: Wanted) -> Rows:
                 best = fit, enumerate(chain(head, rows), 1)
         if best:
             yield from best[1]
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except InputError:
+        raise
+    except Exception as error:  # A damaged archive fails in a dozen ways.
         raise source.error(f"not a readable xlsx workbook: {error}.") from None
 
 
@@ -116,17 +122,18 @@ def _check_workbook_size(source: Source) -> None:
     with zipfile.ZipFile(io.BytesIO(source.data)) as archive:
         if sum(part.file_size for part in archive.infolist()) > MAX_BYTES:
             raise source.error(f"the workbook holds more than the limit of {MAX_BYTES:,} bytes.")
-        if not any(name.startswith("xl/") for name in archive.namelist()):
+        if "xl/workbook.xml" not in archive.namelist():
             raise source.error("a zip file, but not an xlsx workbook. Unpack it, or save as xlsx.")
         for part in archive.infolist():
-            width = height = 0
-            for address in _CELL_ADDRESS.finditer(archive.read(part)):
-                width = max(width, _column_number(address[1][:4]))
+            letters, height = set(), 0
+            for address in _FILLED_CELL.finditer(archive.read(part)):
+                letters.add(address[1][:4])
                 height = max(height, int(address[2][:10]))
-            if width * height > MAX_CELLS:
+            width = max(map(_column_number, letters), default=0)
+            if width * height > MAX_SHEET_CELLS:
                 raise source.error(
                     f"a sheet spans {height:,} rows and {width:,} columns, more than the limit of "
-                    f"{MAX_CELLS:,} cells. Delete the cells that lie outside the table."
+                    f"{MAX_SHEET_CELLS:,} cells. Delete the cells that lie outside the table."
                 )
 
 

@@ -11,6 +11,12 @@ from simdm.tables.cells import Numeral, is_missing, key, numeral, quoted
 from simdm.tables.table import Table
 
 _ID = re.compile(r"(?i:|#|no\.?|nr\.?|row|index|key|code|sku|unnamed: 0|(.*[\W_])?id)|.*[a-z]I[dD]")
+_REMARKS = ("remark", "note", "comment")
+_PLAIN = re.compile(r"-?\d+(\.\d+)?([eE][-+]?\d\d?)?", re.ASCII)
+
+
+def is_remarks(name: str) -> bool:
+    return key(name).startswith(_REMARKS)
 
 
 def is_id(name: str) -> bool:
@@ -25,13 +31,16 @@ def numeric_columns(table: Table, taken: Collection[int | None]) -> list[int]:
     """
     numeric = []
     for column, name in enumerate(table.names):
-        cells = set() if column in taken else set(table.text(column))
+        if column in taken:
+            continue
+        cells = set(table.text(column))
         has_numbers = any(map(numeral, cells))
+        is_unfilled = bool(key(name)) and not is_remarks(name) and all(map(is_missing, cells))
         if has_numbers and not name and column > 0:
             raise table.source.error(f"column {column + 1} holds numbers but has no name.")
-        if has_numbers and not is_id(name):
+        if (has_numbers or is_unfilled) and not is_id(name):
             numeric.append(table.column_called(name))
-        elif column not in taken and key(name):
+        elif key(name):
             reason = "it is an id" if has_numbers else "it holds no numbers"
             table.notes.append(f"Left out the column {name!r}: {reason}.")
     if not numeric:
@@ -43,26 +52,27 @@ def numeric_columns(table: Table, taken: Collection[int | None]) -> list[int]:
 def read_numbers(table: Table, columns: Sequence[int]) -> Matrix:
     """A finite number for each row and each of `columns`."""
     texts = [table.text(column) for column in columns]
+    is_plain = table.separator != ";" and all(all(map(_PLAIN.fullmatch, c)) for c in texts)
+    if is_plain and np.isfinite(values := np.array(texts, float)).all():
+        return np.ascontiguousarray(values.T)
+
     numerals = [_numerals(table, *pair) for pair in zip(columns, texts, strict=True)]
-    marks = [_evident_marks(found, is_typed=not table.separator) for found in numerals]
-    elsewhere = set().union(*marks) or ({"."} if table.separator != ";" else set())
+    marks = [_evident_marks(found, table.separator) for found in numerals]
+    elsewhere = set().union(*marks)
     values = np.empty((len(table.lines), len(columns)))
     for place, (column, cells) in enumerate(zip(columns, texts, strict=True)):
-        is_guess = not any(marks)
         value_of = {}
         for cell, found in numerals[place].items():
-            mark = {*(marks[place] or (() if is_guess and "," in cell else elsewhere))}
-            readings = {found.readings[each] for each in mark & found.readings.keys()}
-            readings = readings or set(found.readings.values())
-            if len(readings) > 1:
+            readings = set(found.readings.values())
+            if len(readings) == 1:
+                value_of[cell] = readings.pop()
+            elif mark := _decimal_mark(cell, marks[place], elsewhere, table.separator):
+                value_of[cell] = found.readings[mark]
+            else:
                 small, large = sorted(readings, key=abs)
-                raise table.error(
-                    column,
-                    cells.index(cell),
-                    f"{quoted(cell)} could be {small:g} or {large:.0f}. "
-                    f"Write {large:.0f} without a separator, or {small:.4f} with a fourth decimal.",
-                )
-            value_of[cell] = readings.pop()
+                fix = f"Write {large:.0f} without a separator, or {small:.4f} with four decimals."
+                fault = f"{quoted(cell)} could be {small:g} or {large:.0f}"
+                raise table.error(column, cells.index(cell), f"{fault}. {fix}")
         values[:, place] = [*map(value_of.__getitem__, cells)]
     return values
 
@@ -86,12 +96,23 @@ def _numerals(table: Table, column: int, cells: list[str]) -> dict[str, Numeral]
     return numerals
 
 
-def _evident_marks(numerals: dict[str, Numeral], *, is_typed: bool) -> set[str]:
+def _evident_marks(numerals: dict[str, Numeral], separator: str) -> set[str]:
     """The decimal marks that some cell proves, as 12,5 does and 1,250 does not."""
     marks: set[str] = set()
     for cell, found in numerals.items():
-        if len(found.readings) == 1:
+        # A workbook's own numbers have a point wherever it was made, and so prove nothing.
+        if len(found.readings) == 1 and (separator or "," in cell):
             marks.update(found.readings)
-        elif (is_typed and "." in cell) or (found.unit in ("$", "£") and "," in cell):
+        elif found.unit in ("$", "£") and "," in cell:
             marks.add(".")
     return marks
+
+
+def _decimal_mark(cell: str, own: set[str], elsewhere: set[str], separator: str) -> str | None:
+    """The mark in a cell such as 1.250 or 1,250, from its own column or else from the others."""
+    if "." in cell and not separator:
+        return None if "," in own else "."
+    if marks := own or elsewhere:
+        return min(marks) if len(marks) == 1 else None
+    # Semicolons separate cells where the comma marks decimals.
+    return "." if "." in cell and separator != ";" else None

@@ -23,18 +23,20 @@ class Source:
 
     @classmethod
     def read(cls, path: str | Path, limit: int = MAX_BYTES) -> Self:
-        path = Path(path)
+        path, content = Path(path), io.BytesIO()
         too_large = InputError(f"{path}: the file holds more than the limit of {limit:,} bytes.")
         try:
             if path.stat().st_size > limit:
                 raise too_large
             with path.open("rb") as file:
-                is_packed = file.peek(2).startswith(b"\x1f\x8b")
-                data = (gzip.open(file) if is_packed else file).read(limit + 1)  # noqa: SIM115
+                stream = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+                while content.tell() <= limit and (chunk := stream.read(1 << 20)):
+                    content.write(chunk)
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise InputError(f"{path}: the gzip file is damaged: {error}.") from None
         except OSError as error:
             raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
+        data = content.getvalue()
         if len(data) > limit:
             raise too_large
         if not data or data.isspace():
@@ -48,12 +50,12 @@ class Source:
         """Refuse anything but UTF-8 text."""
         try:
             self.data.decode()
-            fault = self.data.find(b"\0")
+            fault, cause = self.data.find(b"\0"), "not UTF-8 text: it holds a NUL byte"
         except UnicodeDecodeError as error:
-            fault = error.start
+            fault, cause = error.start, "not UTF-8 text"
         if fault >= 0:
             line = self.data.count(b"\n", 0, fault) + 1
-            raise self.error("not UTF-8 text. Save the file as UTF-8, or as xlsx.", line)
+            raise self.error(f"{cause}. Save the file as UTF-8, or as xlsx.", line)
 
     def lines(self) -> io.TextIOWrapper:
         return io.TextIOWrapper(io.BytesIO(self.data), encoding="utf-8")

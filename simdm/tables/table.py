@@ -13,10 +13,11 @@ from simdm.tables.header import HEAD_ROWS, Wanted, find_header
 from simdm.tables.source import Source
 
 _FOOTER = re.compile(
-    r"((grand )?totals?|sum|average|mean):?$|# |```|(total|source|note)s?:|end of |\d+ rows?\b"
+    r"((grand )?totals?|sum|average|mean):?$|# |```|(total|source|note)s?:"
     r"|(created|generated|exported|printed)(:| (by|on|at|with|from)\b)",
     re.I,
 )
+_REMARK = re.compile(r"^(end\b|page \d|[-=*_#]{3}|\(?\d+ (rows?|records?)\b)|: | .* .*\.$", re.I)
 
 
 @dataclass
@@ -33,13 +34,16 @@ class Table:
         """The column that goes by the earliest of `names`."""
         keys = [key(name) for name in self.names]
         for name in names:
-            if self.names.count(name) == 1 and keys.count(key(name)) > 1:
-                return self.names.index(name)
             if keys.count(key(name)) > 1:
                 raise self.source.error(f"two columns are called {name!r}. Rename one of them.")
             if key(name) in keys:
                 return keys.index(key(name))
         return None
+
+    def find_filled(self, names: Iterable[str]) -> int | None:
+        """An optional column, unless it is empty throughout."""
+        column = self.find(names)
+        return column if column is not None and any(map(str.strip, self.columns[column])) else None
 
     def column_called(self, name: str) -> int:
         """The column that the user asked for."""
@@ -48,8 +52,10 @@ class Table:
             raise self.source.error(f"there is no column {name!r}. {near_miss(name, self.names)}")
         return column
 
-    def column_for(self, role: str, names: Sequence[str]) -> int:
-        """The column that a reader cannot do without."""
+    def column_for(self, role: str, names: Sequence[str], asked: str | None) -> int:
+        """A column that a reader cannot do without: the one asked for, or else a usual one."""
+        if asked:
+            return self.column_called(asked)
         column = self.find(names)
         if column is None:
             raise self.source.error(
@@ -60,6 +66,8 @@ class Table:
 
     def text(self, column: int) -> list[str]:
         cells = self.columns[column]
+        if "".join(cells).isascii():
+            return [*map(str.strip, cells)]
         tidied = {cell: tidy(cell) for cell in set(cells)}
         return [*map(tidied.__getitem__, cells)]
 
@@ -85,6 +93,8 @@ def skipped(count: int, what: str, first_line: int) -> str:
 
 def read_table(source: Source, wanted: Wanted, max_rows: int) -> Table:
     rows, separator = read_rows(source, wanted)
+    if separator and source.data.count(b"\n") > 2 * (max_rows + HEAD_ROWS):
+        raise source.error(f"the table has more than the limit of {max_rows:,} rows.")
     head = list(islice(rows, HEAD_ROWS))
     if any(len(row) > MAX_COLUMNS and any(row[MAX_COLUMNS:]) for _, row in head):
         raise source.error(f"the table has more than the limit of {MAX_COLUMNS:,} columns.")
@@ -142,14 +152,16 @@ def _fill(table: Table, header: list[str], rows: Rows, max_rows: int) -> None:
 def _footer_start(cells: list[str], width: int, after_gap: set[int]) -> int:
     """Where the totals and remarks at the end begin.
 
-    A word alone may be a row that lacks its values, so it counts only below an empty row.
+    A name alone may be a row that lacks its values, so it counts only below an empty row.
     """
     start = count = len(cells) // width
     for index in reversed(range(max(count - HEAD_ROWS + 1, 1), count)):
         row = cells[index * width : (index + 1) * width]
         first, *rest = [cell.strip() for cell in row if cell.strip()] or [""]
-        is_alone = not rest and not numeral(first)
-        if _FOOTER.match(first) or (is_alone and (index in after_gap or first.count(" ") > 3)):
+        is_alone = not rest and (width > 1 or not numeral(first))
+        if _FOOTER.match(first) or (
+            is_alone and (index in after_gap or _REMARK.search(first[:200]))
+        ):
             start = index
         elif not is_alone:
             break

@@ -42,7 +42,7 @@ def read_times(cells: Sequence[str], blame: Blame, day_first: bool | None = None
     if times is None:
         times = _from_written(cells, blame, day_first)
     wrong = ~((times >= 0) & (times < _YEAR_2100))
-    if not wrong.any() and np.median(times) > _YEAR_1990:
+    if not wrong.any() and times.max() > _YEAR_1990:
         wrong = times < _YEAR_1971  # Among real dates, zero stands for "unknown".
     if wrong.any():
         row = int(wrong.argmax())
@@ -91,7 +91,7 @@ def _from_written(cells: Sequence[str], blame: Blame, day_first: bool | None) ->
             if clock := CLOCK.search(cell):
                 seconds[row] = seconds_of(clock.groups())
                 written = f"{cell[: clock.start()]} {cell[clock.end() :]}"
-            elif re.fullmatch(r"\d{9,19}(\.\d+)?", cell):
+            elif re.fullmatch(r"\d+(\.\d+)?", cell):
                 seconds[row], written = float(cell), "1970-01-01"
         except ValueError:
             raise blame(row, f"{quoted(cell)} has an impossible time of day.") from None
@@ -104,7 +104,7 @@ def _from_written(cells: Sequence[str], blame: Blame, day_first: bool | None) ->
             raise blame(row, f"{quoted(cells[row])} is not a date and time. {fix}")
     order = _date_order(readings, cells, blame, day_first)
     midnight = {row: days[order] * DAY for row, days in readings.items()}
-    return _in_seconds(seconds + np.array([*map(midnight.__getitem__, dates)]))
+    return _in_seconds(seconds) + np.array([*map(midnight.__getitem__, dates)])
 
 
 def _clock_seconds(parts: tuple[str | None, ...]) -> float:

@@ -27,6 +27,6 @@ def read_log(
     source = Source.read(path)
     if is_activitywatch(source):
         return read_activitywatch(source)
-    if is_shell_history(source):
+    if not (user or time or item) and is_shell_history(source):
         return read_shell_history(source)
     return read_tabular(source, user, time, item, day_first)

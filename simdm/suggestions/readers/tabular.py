@@ -4,17 +4,18 @@ import re
 from functools import partial
 
 from simdm.suggestions.readers.usage import MAX_ROWS, UsageLog, arrange
-from simdm.tables.cells import key
+from simdm.tables.cells import key, quoted
 from simdm.tables.source import Source
 from simdm.tables.table import Table, read_table
 from simdm.tables.times import CLOCK, read_times
 
 USER = (
     *("user", "user id", "user name", "uid", "person", "person id", "participant"),
-    *("participant id", "subject", "customer", "customer id", "device id", "device"),
+    *("participant id", "subject", "customer", "customer id", "account", "account id"),
+    *("visitor", "visitor id", "member", "member id", "client id", "device id", "device"),
 )
 TIME = (
-    *("time", "timestamp", "date time", "ts", "timestamp ms", "time ms", "epoch", "unix time"),
+    *("timestamp", "date time", "time", "ts", "timestamp ms", "time ms", "epoch", "unix time"),
     *("event time", "start time", "started at", "start", "opened at", "created at", "when", "date"),
 )
 ITEM = (
@@ -39,48 +40,54 @@ def read_tabular(
     source: Source, user: str | None, time: str | None, item: str | None, day_first: bool | None
 ) -> UsageLog:
     table = read_table(source, [[time] if time else TIME, [item] if item else ITEM], MAX_ROWS)
-    time_at = table.column_called(time) if time else table.column_for("time", TIME)
-    item_at = table.column_called(item) if item else table.column_for("item", ITEM)
-    user_at = table.column_called(user) if user else table.find(USER)
+    time_at, item_at = table.column_for("time", TIME, time), table.column_for("item", ITEM, item)
+    user_at = table.column_called(user) if user else table.find_filled(USER)
     if not user and user_at in (time_at, item_at):
         user_at = None
     if time_at == item_at:
         raise source.error(f"the column {table.names[time_at]!r} cannot be both time and item.")
-    for role, column in (("item", item_at), ("time", time_at), ("user", user_at)):
-        if column is not None:
-            table.keep([*map(bool, map(str.strip, table.columns[column]))], f"no {role}")
-    is_app_usage = _drop_system_rows(table, item_at)
+    roles = {"item": item_at, "time": time_at} | ({} if user_at is None else {"user": user_at})
+    for role, column in roles.items():
+        table.keep([*map(bool, map(str.strip, table.columns[column]))], f"no {role}")
+    keys = set(map(key, table.names)) - {""}
+    is_app_usage = keys >= {"date", "time", "duration"} and bool(keys & {"app", "appname"})
+    if is_app_usage:
+        _drop_system_rows(table, item_at)
+    elif len(keys) > len(roles):
+        chosen = ", ".join(f"{table.names[at]!r} as the {role}" for role, at in roles.items())
+        table.notes.append(f"Read {chosen}{', all for one user' if user_at is None else ''}.")
     _drop_all_but_openings(table)
     if not table.lines:
         raise source.error(f"no row is a use of an item. {' '.join(table.notes)}")
-    times = read_times(_moments(table, time_at), partial(table.error, time_at), day_first)
-    users = None if user_at is None else table.text(user_at)
-    return arrange(users, times, table.text(item_at), table.notes, newest_first=is_app_usage)
+    return arrange(
+        None if user_at is None else table.text(user_at),
+        read_times(_moments(table, time_at), partial(table.error, time_at), day_first),
+        table.text(item_at),
+        table.notes,
+        details=table.text(table.column_called("duration")) if is_app_usage else None,
+        newest_first=is_app_usage,
+    )
 
 
 def _moments(table: Table, time_at: int) -> list[str]:
     """The time column, joined with that of the date where they are apart."""
-    cells = [*map(str.strip, table.columns[time_at])]
-    is_clock = bool(CLOCK.fullmatch(cells[0]))
-    other = table.find(["date", "day"] if is_clock else ["time", "time of day"])
-    if other is None or other == time_at or not (is_clock or not CLOCK.search(cells[0])):
-        return cells
-    others = table.text(other)
-    if not is_clock and not (key(table.names[time_at]) == "date" and CLOCK.fullmatch(others[0])):
-        return cells
-    dates, clocks = (others, cells) if is_clock else (cells, others)
-    return [*map(" ".join, zip(dates, clocks, strict=True))]
+    date_at = table.find(["date", "day"])
+    clock_at = table.find(["time", "time of day"]) if time_at == date_at else time_at
+    if (
+        date_at is None
+        or clock_at is None
+        or not CLOCK.fullmatch(table.columns[clock_at][0].strip())
+    ):
+        return table.text(time_at)
+    pairs = zip(table.text(date_at), table.text(clock_at), strict=True)
+    return [f"{date.removesuffix(' 00:00:00')} {clock}" for date, clock in pairs]
 
 
-def _drop_system_rows(table: Table, item_at: int) -> bool:
-    """Whether this is an App Usage export. If so, leave only its apps."""
-    keys = set(map(key, table.names))
-    if not (keys >= {"date", "time", "duration"} and keys & {"app", "appname"}):
-        return False
+def _drop_system_rows(table: Table, item_at: int) -> None:
+    """App Usage also records the screen, notifications and the home screen."""
     items = table.text(item_at)
     apps = {item for item in set(items) if not _SYSTEM_ROW.fullmatch(item)}
     table.keep([item in apps for item in items], "the screen, the system or a launcher")
-    return True
 
 
 def _drop_all_but_openings(table: Table) -> None:
@@ -89,6 +96,10 @@ def _drop_all_but_openings(table: Table) -> None:
     if column is None:
         return
     events = table.text(column)
-    kinds = {event: event.casefold() for event in set(events)}
-    if "appname" in map(key, table.names) and _LSAPP_EVENTS & set(kinds.values()):
-        table.keep([kinds[event] == "opened" for event in events], "not the event 'Opened'")
+    kinds = {event: event.casefold() for event in dict.fromkeys(events)}
+    if "appname" not in map(key, table.names) or _LSAPP_EVENTS.isdisjoint(kinds.values()):
+        return
+    if unknown := [event for event, kind in kinds.items() if kind not in _LSAPP_EVENTS]:
+        fault = f"{quoted(unknown[0])} is none of the events {', '.join(sorted(_LSAPP_EVENTS))}"
+        raise table.error(column, events.index(unknown[0]), f"{fault}. Correct or delete the row.")
+    table.keep([kinds[event] == "opened" for event in events], "not the event 'Opened'")

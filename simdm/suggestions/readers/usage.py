@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -35,26 +36,29 @@ def arrange(
     items: Sequence[str],
     notes: list[str],
     *,
+    details: Sequence[str] | Sequence[bytes] | None = None,
     newest_first: bool = False,
 ) -> UsageLog:
     """Group rows by user, put them in order and drop the repeated ones.
 
+    `details` tell apart two uses of an item at one time.
     `newest_first` is the layout's usual order, and counts only where the times show none.
     """
     user_names, user = _numbered(users or [SOLE_USER] * len(items))
     item_names, item = _numbered(items)
     rows = _oldest_first(user, times, newest_first)
-    rows = rows[_first_mentions(user[rows], times[rows], item[rows])]
+    use = item if details is None else _numbered([*zip(items, details, strict=True)])[1]
+    rows = rows[_first_mentions(user[rows], times[rows], use[rows])]
     rows = rows[np.lexsort((times[rows], user[rows]))]
     if repeats := len(items) - len(rows):
-        notes = [*notes, f"Skipped {repeats:,} that repeated the user, time and item of another."]
+        notes = [*notes, f"Skipped {repeats:,} of {len(items):,} rows: repeated."]
     all_times, all_items = times[rows].tolist(), np.array(item_names, object)[item[rows]].tolist()
     spans = pairwise(np.searchsorted(user[rows], range(len(user_names) + 1)).tolist())
     taps = [Taps(all_times[start:end], all_items[start:end]) for start, end in spans]
     return UsageLog(dict(zip(user_names, taps, strict=True)), notes + _case_notes(item_names))
 
 
-def _numbered(texts: Sequence[str]) -> tuple[list[str], Indices]:
+def _numbered(texts: Sequence[Any]) -> tuple[list[Any], Indices]:
     number = {text: index for index, text in enumerate(sorted(set(texts)))}
     return list(number), np.fromiter(map(number.__getitem__, texts), np.intp, len(texts))
 

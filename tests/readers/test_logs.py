@@ -1,0 +1,209 @@
+import gzip
+import json
+from datetime import UTC, date, datetime, time
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from simdm.errors import InputError
+from simdm.suggestions.readers import Taps, read_log
+
+NOON = 1710331200  # 2024-03-13 12:00 UTC
+TAPS = [
+    ("007", NOON, "NA"),
+    ("007", NOON + 5, "mail"),
+    ("007", NOON + 5, "007"),
+    ("007", NOON + 5, "mail"),
+    ("007", NOON + 9, "mail"),
+    ("bo", NOON + 2, "météo"),
+]
+EXPECTED = {
+    "007": Taps([NOON, *[NOON + 5] * 3, NOON + 9], ["NA", "mail", "007", "mail", "mail"]),
+    "bo": Taps([NOON + 2], ["météo"]),
+}
+
+
+def table(taps=TAPS, header="user,time,item", row="{user},{time},{item}"):
+    lines = [
+        row.format(user=user, time=when, item=item, at=datetime.fromtimestamp(when, UTC))
+        for user, when, item in taps
+    ]
+    return "\n".join([header, *lines, ""])
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, name="export", **options):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_log(tmp_path / name, **options)
+
+    return read
+
+
+SAME = {
+    "clean": table(),
+    "semicolons": table().replace(",", ";"),
+    "other names": table(header="App Name,Timestamp,USER_ID,x", row="{item},{time},{user},1"),
+    "milliseconds": table(row="{user},{time}000,{item}"),
+    "written dates": table(row="{user},{at:%d %b %Y %I:%M:%S %p},{item}"),
+    "date and time apart": table(header="user,date,time,item", row="{user},{at:%D,%T},{item}"),
+    "newest first": table(TAPS[::-1]),
+    "users mixed": table(sorted(TAPS, key=lambda tap: tap[1])),
+    "each row twice": table([tap for tap in TAPS for _ in range(2)]),
+    "overlapping exports": table() + table(TAPS[1:]),
+    "title and footer": f"Usage in 2024\n\n{table()}\nThe end\nCreated by Logger on May 1, 2024",
+    "gaps": table() + f"bo,,mail\nbo,{NOON},\n",
+    "separate accents": table().replace("é", "e\u0301"),
+    "gzip": gzip.compress(table().encode()),
+    "JSON lines": "\n".join(json.dumps({"item": i, "ts": t, "user": u}) for u, t, i in TAPS),
+}
+
+
+@pytest.mark.parametrize("form", SAME)
+def test_the_form_of_a_log_does_not_change_its_taps(read, form):
+    assert read(SAME[form], name="app_history.csv").users == EXPECTED
+
+
+def test_a_workbook_with_dates_and_times_of_its_own(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Date", "Time", "Item"])
+    book.active.append([date(2024, 3, 13), time(12, 0, 5), 7])
+    book.save(tmp_path / "log.xlsx")
+    assert read_log(tmp_path / "log.xlsx").users == {"user": Taps([NOON + 5], ["7"])}
+
+
+def test_the_caller_names_the_columns(read):
+    content = table(header="who,at what,thing")
+    assert read(content, user="Who", time="at_what", item="thing").users == EXPECTED
+    with pytest.raises(InputError, match="no column holds the time: found 'who', 'at what'"):
+        read(content)
+
+
+def test_a_doubtful_date_names_its_line_and_the_fix(read):
+    content = "Title\ntime,item\n\n01/02/2024,mail"
+    with pytest.raises(InputError, match=r"export: line 4, column 'time': '01/02/2024'.*day-first"):
+        read(content)
+    assert read(content, day_first=True).users["user"].times == [1706745600]
+
+
+def test_notes_say_what_was_skipped_or_assumed(read):
+    assert read("who,time,item\na,1,Mail\na,1,Mail\na,2,\nb,3,mail").notes == [
+        "Skipped line 4: no item.",
+        "Read 'item' as the item, 'time' as the time, all for one user.",
+        "Skipped 1 of 3 rows: repeated.",
+        "Items that differ in case stay apart, as 'Mail' and 'mail'.",
+    ]
+
+
+@given(
+    taps=st.lists(
+        st.tuples(st.sampled_from("ab"), st.integers(0, 99), st.sampled_from("xyz")),
+        min_size=1,
+        unique_by=lambda tap: tap[:2],
+    ),
+    random=st.randoms(),
+)
+def test_rows_may_be_shuffled_and_repeated(tmp_path_factory, taps, random):
+    rows = taps + random.choices(taps, k=5)
+    random.shuffle(rows)
+    path = tmp_path_factory.getbasetemp() / "shuffled.csv"
+    path.write_text(table(rows))
+    users = read_log(path).users.items()
+    found = [(user, *tap) for user, own in users for tap in zip(own.times, own.items, strict=True)]
+    assert found == sorted(taps)
+
+
+def test_app_usage_keeps_only_apps(read):
+    log = read(
+        '"App name","Date","Time","Duration"\n'
+        '"Screen Recorder","3/13/24","12:00:09 PM","00:20"\n'
+        '"Notification posted (Chat)","3/13/24","12:00:08 PM","00:00"\n'
+        '"Nova Launcher","3/13/24","12:00:07 PM","00:01"\n'
+        '"Lists, Notes","3/13/24","12:00:00 PM","00:07"\n'
+        '"Appareil photo","3/13/24","12:00:00 PM","00:00"\n'
+        '"Écran allumé (déverrouillé)","3/13/24","11:59:59 AM","00:01"\n'
+        '"Screen off (locked)","3/13/24","12:30:00 AM","11:29:59"\n'
+        '""\n"March 13"\n"Created by App Usage on Wednesday, March 13, 2024"'
+    )
+    items = ["Appareil photo", "Lists, Notes", "Screen Recorder"]
+    assert log.users == {"user": Taps([NOON, NOON, NOON + 9], items)}
+
+
+def test_lsapp_keeps_only_openings(read):
+    events = ["Opened", "User Interaction", "Closed", "Broken", "Opened"]
+    rows = [f"3\t1\t2024-03-13 12:00:0{n}\tMaps\t{event}" for n, event in enumerate(events)]
+    log = read("\n".join(["user_id\tsession_id\ttimestamp\tapp_name\tevent_type", *rows]))
+    assert log.users == {"3": Taps([NOON, NOON + 4], ["Maps", "Maps"])}
+    with pytest.raises(InputError, match="line 3, column 'event_type': 'Opend' is none of"):
+        read("timestamp,app_name,event_type\n1,Maps,Opened\n2,Maps,Opend")
+
+
+def activitywatch(*stamps):
+    events = [{"timestamp": at, "data": {"app": app, "title": "secret"}} for at, app in stamps]
+    buckets = {
+        "window": {"type": "afkstatus", "events": [{"timestamp": "x", "data": {"app": "no"}}]},
+        "other": {"type": "currentwindow", "hostname": "laptop", "events": events},
+    }
+    return json.dumps({"buckets": buckets})
+
+
+def test_activitywatch_keeps_apps_and_no_titles(read):
+    log = read(
+        activitywatch(
+            ("2024-03-13T12:00:02.250000+00:00", "editor"),
+            ("2024-03-13T12:00:01Z", "unknown"),
+            ("2024-03-13T12:00:00Z", "browser"),
+        )
+    )
+    assert log.users == {"user": Taps([NOON, NOON + 2.25], ["browser", "editor"])}
+    assert "secret" not in repr(log)
+    with pytest.raises(InputError, match="bucket 'other', event 1: '9999-01-01T00:00:00Z'"):
+        read(activitywatch(("9999-01-01T00:00:00Z", "editor")))
+    with pytest.raises(InputError, match="no bucket of the type 'currentwindow' has events"):
+        read(activitywatch())
+
+
+def test_zsh_history(read):
+    log = read(
+        b": 1710331200:0;git add .\n: 1710331200:0;git commit; ls\n"
+        b": 1710331201:3;cat <<END\\\n: 1710331202:0;secret\\\nEND\n"
+        b": 1710331203:0;./\xe2\x83\xa6\x83\xb2 \xff\n"
+    )
+    assert log.users["user"] == Taps([NOON, NOON, NOON + 1, NOON + 3], ["git", "git", "cat", "./→"])
+
+
+def test_bash_history(read):
+    log = read("pwd\n#1710331200\necho 'a\nsecret'\n#1710331201\n# remark\n#1710331202\nls|wc\n")
+    assert log.users["user"] == Taps([NOON, NOON + 2], ["echo", "ls"])
+    assert log.notes[0] == "Skipped line 1: no time."
+
+
+@pytest.mark.parametrize(
+    ("command", "names"),
+    [
+        ("curl -u me:secret", ["curl"]),
+        ("KEY=secret B='a secret' C=\"a secret\" D=a\\ secret make", ["make"]),
+        ("KEY=a\u00a0secret; make", ["make"]),
+        ("PATH=${HOME}/secret:$PATH make", ["make"]),
+        ('"./my tool" secret', ["./my tool"]),
+        ("(cd secret)", ["cd"]),
+        ("KEY=secret", []),
+        ("KEY='open secret", []),
+        ("KEY=$(echo a secret b) make", ["make"]),
+        ('KEY="$(echo "a secret b")" make', []),
+        ("KEY=`echo secret b` make", []),
+        ("KEY=$'a\\' secret b' make", []),
+        ("KEYS[a]=secret make", []),
+    ],
+)
+def test_nothing_but_a_commands_name_is_kept(read, command, names):
+    log = read(f"#1710331200\nls\n#1710331201\n{command}\n")
+    assert log.users["user"].items == ["ls", *names]
+    assert "secret" not in repr(log)
+
+
+def test_a_history_without_times_says_how_to_get_them(read):
+    with pytest.raises(InputError, match="set HISTTIMEFORMAT"):
+        read("ls\ncd garden\n", name=".bash_history")

@@ -10,6 +10,7 @@ from simdm.suggestions.protocol import (
     strongest_edges,
     suggest_next,
 )
+from simdm.suggestions.storage import load, load_prior, save_prior
 
 __all__ = [
     "SORTERS",
@@ -17,6 +18,9 @@ __all__ = [
     "Prior",
     "Sorter",
     "chance_of_screen",
+    "load",
+    "load_prior",
+    "save_prior",
     "sorter",
     "strongest_edges",
     "suggest_next",

@@ -4,23 +4,25 @@ Suggestion-sorting Problem".
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
 
 from simdm.arrays import Vector, kernel
+from simdm.errors import InputError
 from simdm.settings import Share
 from simdm.suggestions.base import PATH_LENGTH, BaseSorter, Moment, extended
 from simdm.suggestions.items import RANK, USES
 from simdm.suggestions.pheromone import Node, PheromoneGraph, after, describe
 from simdm.suggestions.protocol import Context
+from simdm.suggestions.saved import SavedSorter, SavedWalk, require
 
 Amount = Annotated[float, Field(ge=1e-9, le=1e9)]
 
 
 def screen_of(walk: Sequence[str], count: int | None = None) -> list[str]:
-    """A walk as a screen shows it: newest first, without repeats. A, B, B, D, B, B gives B, D, A."""
+    """A walk as shown: newest first, without repeats. A, B, B, D, B, B gives B, D, A."""
     return list(dict.fromkeys(reversed(walk)))[:count]
 
 
@@ -51,12 +53,11 @@ class Colony(BaseSorter):
     """Moves less likely than this are ruled out, except for the likeliest."""
 
     def _new_graph(self) -> PheromoneGraph:
-        return PheromoneGraph([self.evaporation], self.max_edges, common_clock=True)
+        return PheromoneGraph([self.evaporation], self.max_edges)
 
     def _learn(self, row: int, moment: Moment) -> None:
         if self.path:
-            item = self.items.names[row]
-            self.pheromone.deposit([self._context(self.path)], item, row, self.user_pheromone)
+            self._lay(self.path, row, self.user_pheromone)
             self.pheromone.ticks += 1
 
     def _score(self, moment: Moment) -> Vector:
@@ -77,6 +78,10 @@ class Colony(BaseSorter):
 
     def _context(self, path: Sequence[str]) -> Node:
         return after(path[: self.window - 1])
+
+    def _lay(self, path: Sequence[str], row: int, amount: float) -> None:
+        item = self.items.names[row]
+        self.pheromone.deposit([self._context(path)], item, row, amount, common_clock=True)
 
     def _desirabilities(self) -> Vector:
         if self.desirability == "recency":
@@ -112,7 +117,7 @@ class Ant(Colony):
     def __post_init__(self) -> None:
         super().__post_init__()
         # A generator of its own, of a known kind, is one that can be saved and restored.
-        self.draws = np.random.default_rng(self.rng.integers(2**63) if self.rng else 0)
+        self.draws: Any = np.random.PCG64(self.rng.integers(2**63) if self.rng else 0)
         self.screen: list[str] = []
         self.ant_paths: list[tuple[str, ...]] = [()] * (1 + self.ghosts)
         self.chance = 1.0
@@ -126,16 +131,39 @@ class Ant(Colony):
         for ghost in range(1, len(self.ant_paths)):
             self._walk(ghost, desirabilities)
 
+    def restore(self, saved: SavedSorter) -> None:
+        super().restore(saved)
+        if (walk := saved.walk) is None or len(walk.ant_paths) != len(self.ant_paths):
+            raise InputError("an ant's walk is missing.")
+        walked = set(walk.screen).union(*walk.ant_paths)
+        require(self.items.rows.keys() >= walked, "the walk has an unknown item")
+        self.screen, self.chance = walk.screen, walk.chance
+        self.ant_paths = list(map(tuple, walk.ant_paths))
+        position = {"state": {"state": walk.state, "inc": walk.increment}}
+        self.draws.state = {**self.draws.state, **position}
+
+    def _own_state(self) -> dict[str, Any]:
+        position = self.draws.state["state"]
+        walk = SavedWalk(
+            screen=self.screen,
+            ant_paths=list(map(list, self.ant_paths)),
+            chance=self.chance,
+            state=position["state"],
+            increment=position["inc"],
+        )
+        return {"walk": walk}
+
     def _walk(self, ant: int, desirabilities: Vector) -> tuple[list[str], float]:
         path = self.ant_paths[ant] or self.path[:1]
         walk, chance = [path[0]], 1.0
-        for draw in self.draws.random(self.moves if len(desirabilities) > 1 else 0):
+        moves = self.moves if len(desirabilities) > 1 else 0
+        for draw in np.random.Generator(self.draws).random(moves):
             chances = self._transitions(path, desirabilities)
             cumulative = chances.cumsum()
             row = int(cumulative.searchsorted(draw * cumulative[-1], side="right"))
             walk.append(self.items.names[row])
             chance *= float(chances[row])
-            self.pheromone.deposit([self._context(path)], walk[-1], row, self.ant_pheromone)
+            self._lay(path, row, self.ant_pheromone)
             path = extended(path, walk[-1])
         self.ant_paths[ant] = path
         return walk, chance

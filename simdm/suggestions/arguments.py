@@ -13,7 +13,7 @@ MAX_TIME = 1e11
 """About the year 5000 in seconds, but 1973 in milliseconds."""
 
 
-def check_item(item: str, what: str = "an item") -> str:
+def check_item(item: object, what: str = "an item") -> str:
     if not isinstance(item, str) or len(item) > MAX_ITEM_LENGTH:
         raise InputError(
             f"{what} should be text of at most {MAX_ITEM_LENGTH} characters, "

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Annotated, Any, ClassVar, NamedTuple
 
 import networkx as nx
@@ -10,11 +11,14 @@ import numpy as np
 from pydantic import Field
 
 from simdm.arrays import Matrix, Vector
+from simdm.errors import InputError
 from simdm.suggestions.arguments import check_count, check_item, check_items, check_time, labels_of
 from simdm.suggestions.items import RANK, STANDING, TIME, USES, Items
 from simdm.suggestions.pheromone import PheromoneGraph
 from simdm.suggestions.prior import Crowd, Prior
-from simdm.suggestions.protocol import Context
+from simdm.suggestions.protocol import SORTERS, Context
+from simdm.suggestions.saved import SavedGraph, SavedItems, SavedPrior, SavedSorter, require
+from simdm.suggestions.storage import Location, write_graphml, write_state
 
 PATH_LENGTH = 5
 
@@ -47,7 +51,7 @@ class BaseSorter(ABC):
     max_edges: Annotated[int, Field(ge=100, le=1_000_000)] = 30_000
     """The most edges kept in the graph. The contexts longest unvisited go first."""
     stability: Annotated[float, Field(ge=0, lt=1)] = 0.0
-    """The weight of earlier taps' scores in the order. More gives a calmer screen, and fewer hits."""
+    """The weight of earlier taps' scores in the order: a calmer screen, for fewer hits."""
     prior: Prior | None = field(default=None, repr=False)
 
     own_columns: ClassVar[int] = 0
@@ -68,7 +72,7 @@ class BaseSorter(ABC):
         return PheromoneGraph(limit=self.max_edges)
 
     def _grade(self, item: str, moment: Moment) -> Matrix | None:
-        """Compare the scores with the choice, before anything changes. The prior gets the result."""
+        """Compare the scores with the choice, before anything changes. The prior gets this."""
         return None
 
     def _learn(self, row: int, moment: Moment) -> None:  # noqa: B027
@@ -162,6 +166,38 @@ class BaseSorter(ABC):
     def graph(self) -> nx.DiGraph:
         """A copy of the graph with present levels, as `strongest_edges` describes it."""
         return self.pheromone.snapshot(self.items.names)
+
+    def write_graphml(self, path: Location) -> None:
+        """Write `graph()` for Gephi, yEd or NetworkX."""
+        write_graphml(self.graph(), Path(path))
+
+    def save(self, path: Location, *, with_prior: bool = True, overwrite: bool = False) -> None:
+        """Write the whole state as JSON. Only `overwrite` replaces a file that `load` refuses."""
+        choice = SORTERS.choose(self)
+        if choice.kind not in SORTERS.members:
+            raise InputError(f"{path}: only built-in sorters can be saved, not {choice.kind}.")
+        state = SavedSorter(
+            kind=choice.kind,
+            settings={key: getattr(self, key) for key in SORTERS.schema(choice.kind).model_fields},
+            items=SavedItems.of(self.items),
+            path=list(self.path),
+            excluded=sorted(self.excluded),
+            graph=SavedGraph.of(self.pheromone),
+            prior=SavedPrior.of(self.prior) if self.prior and with_prior else None,
+            **self._own_state(),
+        )
+        write_state(state, Path(path), overwrite)
+
+    def restore(self, saved: SavedSorter) -> None:
+        """Give a new sorter the state that `load` has read."""
+        saved.items.restore(self.items)
+        saved.graph.restore(self.pheromone, self.items.rows)
+        require(self.items.rows.keys() >= set(saved.path), "the path has an unknown item")
+        self.path, self.excluded = tuple(saved.path), set(saved.excluded)
+        self.prior = saved.prior.restored() if saved.prior else None
+
+    def _own_state(self) -> dict[str, Any]:
+        return {}
 
     def _moment(self, time: float, context: Context | None) -> Moment:
         """The moment of the last suggestion if nothing has changed since, or else a new one."""

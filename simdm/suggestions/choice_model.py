@@ -1,175 +1,138 @@
-"""The kernels of `trails`: a linear model of the next choice, and the gradient of its log loss.
+"""The model behind `trails`: the chance of each next choice, and the gradient of its log loss.
 
 A logistic unit gives the chance that the current item is repeated, and a softmax shares the rest
 among the other items. So a habit of repeating, or a log without repeats, leaves their order alone.
 
-Weights have a common row, one correction for each gap, and a row for repeating. Their columns are
-the features of recency, those of the crowd, and then those of each kind of trail.
+There are two such models. The short memory reads only the first kinds of trail, which hold the
+latest taps. The long memory reads the rest, and each item corrects its weights of recency.
+Weights are indexed by memory, row (common, a correction for each gap, repeating) and feature.
 """
 
 import numpy as np
 
-from simdm.arrays import Matrix, Vector, kernel
-from simdm.suggestions.items import OWN, RANK, TIME
-from simdm.suggestions.pheromone import LEVELS, ROW, STAMP
+from simdm.arrays import Matrix, kernel
+from simdm.suggestions.features import (
+    BOUNDED_FEATURES,
+    EDGE_FEATURES,
+    EDGE_KIND,
+    EDGE_ROW,
+    FIRST_TRAIL,
+    RECENCY_FEATURES,
+    TRAIL_FEATURES,
+)
+from simdm.suggestions.items import OWN
 
 GAP_CUTS = (3, 15, 60, 300, 1800, 14400)
 """Seconds since the last choice that part one gap from the next."""
-EVAPORATION = (0.2, 0.01)
-"""The fast trail and the slow one."""
 
+SHORT, LONG = 0, 1
+SHORT_KINDS = 2
 COMMON, FIRST_GAP, REPEAT = 0, 1, len(GAP_CUTS) + 2
-RECENCY_FEATURES, CROWD_ROWS, TRAIL_FEATURES = 8, 5, 4
-FIRST_CROWD = RECENCY_FEATURES
-FIRST_STRANGER = FIRST_CROWD + 2 * CROWD_ROWS
-FIRST_TRAIL = FIRST_STRANGER + 2 * CROWD_ROWS + 1
-
-AS_NEXT, AS_CURRENT = OWN, OWN + RECENCY_FEATURES
-"""Each item corrects the weights of recency: for itself, and for all others while it is current."""
-
-RECORD = LEVELS + len(EVAPORATION)
-KEPT = np.power(1 - np.array(EVAPORATION), np.arange(2000)[:, None])
-KEPT[-1] = 0
-"""The share of each level that is left after so many ticks."""
+AS_NEXT, AS_CURRENT = OWN, OWN + BOUNDED_FEATURES
+"""Where an item keeps its corrections: for itself, and for all others while it is current."""
 
 
 @kernel
-def item_features(table: Matrix, shares: Matrix, time: float) -> Matrix:
-    """For each item its recency and, if there is a prior, its shares of the crowd's choices."""
-    known = len(table)
-    features = np.zeros((shares.shape[1], FIRST_TRAIL if len(shares) else FIRST_CROWD))
-    for row in range(len(features)):
-        rank = table[row, RANK] if row < known else float(known)
-        age = max(time - table[row, TIME], 0.0) if row < known else 86400.0
-        features[row, 0] = 1.0
-        features[row, 1] = -np.log(max(rank, 1.0))
-        if row < known and 1 <= rank <= 3:
-            features[row, 1 + int(rank)] = 1.0
-        features[row, 5] = 1 / (1 + age / 60)
-        features[row, 6] = 1 / (1 + age / 3600)
-        features[row, 7] = 2 - np.log(1 + age) / 3
-        first = FIRST_CROWD if row < known else FIRST_STRANGER
-        for order in range(len(shares)):
-            features[row, first + 2 * order] = np.log(1 + shares[order, row] / 0.01)
-            features[row, first + 2 * order + 1] = shares[order, row]
-        if row >= known:
-            features[row, FIRST_TRAIL - 1] = 1.0
-    return features
-
-
-@kernel
-def edge_features(packed: Vector) -> Matrix:
-    """For each edge its item's row, its kind of trail, and for each of its levels tau the pair
-    ln(1 + tau / 0.5) and tau / (1 + the sum of that trail).
-    """
-    edges = np.empty((len(packed) // RECORD, 2 + TRAIL_FEATURES))
-    place = first = kind = 0
-    while place < len(packed):
-        size, now = int(packed[place]), packed[place + 1]
-        place += 2
-        for speed in range(len(EVAPORATION)):
-            total = 1.0
-            for edge in range(size):
-                record = place + RECORD * edge
-                elapsed = min(int(now - packed[record + STAMP]), len(KEPT) - 1)
-                level = packed[record + LEVELS + speed] * KEPT[elapsed, speed]
-                edges[first + edge, 0] = packed[record + ROW]
-                edges[first + edge, 1] = kind
-                edges[first + edge, 2 + 2 * speed] = np.log(1 + level / 0.5)
-                edges[first + edge, 3 + 2 * speed] = level
-                total += level
-            for edge in range(first, first + size):
-                edges[edge, 3 + 2 * speed] /= total
-        place, first, kind = place + RECORD * size, first + size, kind + 1
-    return edges[:first]
-
-
-@kernel
-def weigh(
+def log_odds(
     items: Matrix, edges: Matrix, table: Matrix, weights: Matrix, gap: int, current: int
 ) -> Matrix:
-    """The terms of each item's log odds: recency, the crowd, then each kind of trail."""
-    combined = np.empty((2, weights.shape[1]))
-    for column in range(weights.shape[1]):
-        combined[0, column] = weights[COMMON, column] + weights[FIRST_GAP + gap, column]
-        combined[1, column] = weights[REPEAT, column]
-        if current >= 0 and column < RECENCY_FEATURES:
-            combined[0, column] += table[current, AS_CURRENT + column]
-    terms = np.zeros((len(items), 2 + (weights.shape[1] - FIRST_TRAIL) // TRAIL_FEATURES))
-    for row in range(len(items)):
-        unit = int(row == current)
-        for column in range(RECENCY_FEATURES):
-            own = table[row, AS_NEXT + column] if row < len(table) and not unit else 0.0
-            terms[row, 0] += (combined[unit, column] + own) * items[row, column]
-        for column in range(FIRST_CROWD, items.shape[1]):
-            terms[row, 1] += combined[unit, column] * items[row, column]
+    """By memory and item, the terms of recency, of the crowd, and of each kind of trail."""
+    columns = weights.shape[2]
+    terms = np.zeros((2, len(items), 2 + (columns - FIRST_TRAIL) // TRAIL_FEATURES))
+    combined = np.empty((2, 2, columns))  # By memory, then by whether the item is the current one.
+    for memory in (SHORT, LONG):
+        for column in range(columns):
+            weight = weights[memory, COMMON, column] + weights[memory, FIRST_GAP + gap, column]
+            if memory == LONG and current >= 0 and column < BOUNDED_FEATURES:
+                weight += table[current, AS_CURRENT + column]
+            combined[memory, 0, column] = weight
+            combined[memory, 1, column] = weights[memory, REPEAT, column]
+        for row in range(len(items)):
+            unit, recency, crowd = int(row == current), 0.0, 0.0
+            for column in range(RECENCY_FEATURES):
+                recency += combined[memory, unit, column] * items[row, column]
+            if memory == LONG and row < len(table) and row != current:
+                for column in range(BOUNDED_FEATURES):
+                    recency += table[row, AS_NEXT + column] * items[row, column]
+            for column in range(RECENCY_FEATURES, items.shape[1]):
+                crowd += combined[memory, unit, column] * items[row, column]
+            terms[memory, row, 0], terms[memory, row, 1] = recency, crowd
     for edge in range(len(edges)):
-        row, kind = int(edges[edge, 0]), int(edges[edge, 1])
+        row, kind = int(edges[edge, EDGE_ROW]), int(edges[edge, EDGE_KIND])
+        memory, unit, term = int(kind >= SHORT_KINDS), int(row == current), 0.0
         for feature in range(TRAIL_FEATURES):
-            weight = combined[int(row == current), FIRST_TRAIL + TRAIL_FEATURES * kind + feature]
-            terms[row, 2 + kind] += weight * edges[edge, 2 + feature]
+            weight = combined[memory, unit, FIRST_TRAIL + TRAIL_FEATURES * kind + feature]
+            term += weight * edges[edge, EDGE_FEATURES + feature]
+        terms[memory, row, 2 + kind] = term
     return terms
 
 
 @kernel
-def chances_of(terms: Matrix, current: int) -> Vector:
-    """The probability that each item is chosen next."""
-    chances = np.zeros(len(terms))
-    highest, total, leaving = -np.inf, 0.0, 1.0
-    for row in range(len(terms)):
-        for term in range(terms.shape[1]):
-            chances[row] += terms[row, term]
-        if row != current:
-            highest = max(highest, chances[row])
-    if current >= 0:
-        leaving = 1 / (1 + np.exp(min(chances[current], 20.0)))
-    for row in range(len(terms)):
-        chances[row] = np.exp(chances[row] - highest) if row != current else 0.0
-        total += chances[row]
-    for row in range(len(terms)):
-        chances[row] = chances[row] * leaving / total if row != current else 1 - leaving
+def chances_of(terms: Matrix, current: int, unsettled: float) -> Matrix:
+    """The probability of each item: by the short memory, by the long, and by their mixture."""
+    size = terms.shape[1]
+    chances = np.zeros((3, size))
+    for memory in (SHORT, LONG):
+        odds, highest, total = chances[memory], -np.inf, 0.0
+        for row in range(size):
+            for term in range(terms.shape[2]):
+                odds[row] += terms[memory, row, term]
+            if row != current:
+                highest = max(highest, odds[row])
+        leaving = 1 / (1 + np.exp(min(odds[current], 20.0))) if current >= 0 else 1.0
+        for row in range(size):
+            odds[row] = np.exp(odds[row] - highest) if row != current else 0.0
+            total += odds[row]
+        for row in range(size):
+            odds[row] = odds[row] * leaving / total if row != current else 1 - leaving
+            chances[2, row] += odds[row] * (unsettled if memory == SHORT else 1 - unsettled)
     return chances
 
 
 @kernel
-def loss_gradient(
-    items: Matrix,
-    edges: Matrix,
-    table: Matrix,
-    chances: Vector,
-    columns: int,
-    gap: int,
-    current: int,
-    chosen: int,
-    item_rate: float,
-) -> Matrix:
-    """The gradient for the weights. Each item's corrections take their step in `table` at once.
+def errors_of(chances: Matrix, current: int, chosen: int) -> Matrix:
+    """The slope of the log loss in each item's log odds, by memory.
 
     `chosen` is -1 for an item never met, which teaches only that the user did not repeat.
     """
-    errors = np.zeros(len(chances))
-    if chosen >= 0 and chosen != current:
-        leaving = 1 - chances[current] if current >= 0 else 1.0
-        for row in range(len(chances)):
-            errors[row] = chances[row] / leaving - (row == chosen)
-    if current >= 0:
-        errors[current] = chances[current] - (chosen == current)
+    errors = np.zeros((2, chances.shape[1]))
+    for memory in (SHORT, LONG):
+        repeating = chances[memory, current] if current >= 0 else 0.0
+        if chosen >= 0 and chosen != current:
+            for row in range(chances.shape[1]):
+                errors[memory, row] = chances[memory, row] / (1 - repeating) - (row == chosen)
+        if current >= 0:
+            errors[memory, current] = repeating - (chosen == current)
+    return errors
 
-    gradient = np.zeros((REPEAT + 1, columns))
-    for row in range(len(items)):
-        unit = REPEAT if row == current else COMMON
-        for column in range(items.shape[1]):
-            gradient[unit, column] += errors[row] * items[row, column]
-        if row < len(table) and row != current:
-            for column in range(RECENCY_FEATURES):
-                table[row, AS_NEXT + column] -= item_rate * errors[row] * items[row, column]
+
+@kernel
+def loss_gradient(
+    items: Matrix, edges: Matrix, errors: Matrix, columns: int, gap: int, current: int
+) -> Matrix:
+    gradient = np.zeros((2, REPEAT + 1, columns))
     for edge in range(len(edges)):
-        row, first = int(edges[edge, 0]), FIRST_TRAIL + TRAIL_FEATURES * int(edges[edge, 1])
-        unit = REPEAT if row == current else COMMON
+        row, kind = int(edges[edge, EDGE_ROW]), int(edges[edge, EDGE_KIND])
+        memory, unit = int(kind >= SHORT_KINDS), REPEAT if row == current else COMMON
         for feature in range(TRAIL_FEATURES):
-            gradient[unit, first + feature] += errors[row] * edges[edge, 2 + feature]
-    for column in range(columns):
-        gradient[FIRST_GAP + gap, column] = gradient[COMMON, column]
-        if current >= 0 and column < RECENCY_FEATURES:
-            table[current, AS_CURRENT + column] -= item_rate * gradient[COMMON, column]
+            slope = errors[memory, row] * edges[edge, EDGE_FEATURES + feature]
+            gradient[memory, unit, FIRST_TRAIL + TRAIL_FEATURES * kind + feature] += slope
+    for memory in (SHORT, LONG):
+        for row in range(len(items)):
+            unit = REPEAT if row == current else COMMON
+            for column in range(items.shape[1]):
+                gradient[memory, unit, column] += errors[memory, row] * items[row, column]
+        for column in range(columns):
+            gradient[memory, FIRST_GAP + gap, column] = gradient[memory, COMMON, column]
     return gradient
+
+
+@kernel
+def correct_items(table: Matrix, items: Matrix, errors: Matrix, current: int, rate: float) -> None:
+    """One step of plain gradient descent on each item's own corrections."""
+    for row in range(len(table)):
+        if row != current and current >= 0:
+            for column in range(BOUNDED_FEATURES):
+                step = rate * errors[LONG, row] * items[row, column]
+                table[row, AS_NEXT + column] -= step
+                table[current, AS_CURRENT + column] -= step

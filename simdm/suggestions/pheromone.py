@@ -42,33 +42,42 @@ class PheromoneGraph(nx.DiGraph):
     """Every edge holds one level for each rate of evaporation.
 
     Evaporation is lazy: a level is tau (1 - rho)^(ticks since its last deposit), so nothing ever
-    sweeps the graph. A context ticks when it gets a deposit. With `common_clock`, all tick
-    together instead, whenever the owner raises `ticks`.
+    sweeps the graph. A context ticks each time that it gets a deposit, unless it is on the common
+    clock, `ticks`, which the graph's owner moves.
 
     Records are packed arrays, so that a kernel gets whole trails from a single join.
     """
 
-    def __init__(
-        self, evaporation: Sequence[float] = (0.0,), limit: int = 50_000, common_clock: bool = False
-    ) -> None:
+    def __init__(self, evaporation: Sequence[float] = (0.0,), limit: int = 50_000) -> None:
         super().__init__()
         self.retention = [1.0 - rate for rate in evaporation]
         self.limit = limit
-        self.common_clock = common_clock
         self.ticks = 0
+        self.deposits = 0
         self.edge_count = 0
 
-    def deposit(self, contexts: Iterable[Node], item: str, row: int, amount: float = 1.0) -> None:
+    def deposit(
+        self,
+        contexts: Iterable[Node | None],
+        item: str,
+        row: int,
+        amount: float = 1.0,
+        common_clock: bool = False,
+    ) -> None:
         """Add `amount` to the edge from each context to `item`."""
-        self.ticks += not self.common_clock
+        self.deposits += 1
         for context in contexts:
+            if context is None:
+                continue
             trail = self._succ.get(context)
             edge = trail and trail.get(item)
             record = edge["record"] if edge else self._open_edge(context, item, row)
             node = self._node[context]
-            node["visited"] = self.ticks
-            node["visits"] = visits = node.get("visits", 0) + 1
-            now = self.ticks if self.common_clock else visits
+            node["visited"] = self.deposits
+            if common_clock:
+                now = self.ticks
+            else:
+                now = node["ticks"] = node.get("ticks", 0) + 1
             elapsed, record[STAMP] = now - record[STAMP], now
             for place, kept in enumerate(self.retention, LEVELS):
                 record[place] = record[place] * kept**elapsed + amount
@@ -81,7 +90,7 @@ class PheromoneGraph(nx.DiGraph):
         packed = bytearray().join(map(_record_of, edges.values()))
         records = np.frombuffer(packed).reshape(-1, LEVELS + len(self.retention))
         if edges and min(self.retention) < 1:
-            now = self.ticks if self.common_clock else self._node[context]["visits"]
+            now = self._node[context].get("ticks", self.ticks)
             records[:, LEVELS:] *= np.power(self.retention, now - records[:, STAMP, None])
         return list(edges), records
 
@@ -97,11 +106,19 @@ class PheromoneGraph(nx.DiGraph):
         chunks: list[array[float]] = []
         for context in contexts:
             if edges := self._succ.get(context):
-                chunks.append(array("d", (len(edges), self._node[context]["visits"])))
+                now = self._node[context].get("ticks", self.ticks)
+                chunks.append(array("d", (len(edges), now)))
                 chunks += map(_record_of, edges.values())
             else:
                 chunks.append(_NO_TRAIL)
         return np.frombuffer(b"".join(chunks))
+
+    def connect(self, context: Node, item: str, numbers: list[float]) -> "array[float]":
+        """Add an edge, and return its record."""
+        record = array("d", numbers)
+        self.add_edge(context, item, record=record)
+        self.edge_count += 1
+        return record
 
     def move_item(self, item: str, row: int) -> None:
         for edge in self._pred.get(item, {}).values():
@@ -138,10 +155,7 @@ class PheromoneGraph(nx.DiGraph):
         if len(self._succ.get(context, ())) >= MAX_TRAIL:
             items, records = self.trail(context)
             self._cut([(context, items[records[:, -1].argmin()])])
-        record = array("d", [row, 0.0] + [0.0] * len(self.retention))
-        self.add_edge(context, item, record=record)
-        self.edge_count += 1
-        return record
+        return self.connect(context, item, [row, 0.0] + [0.0] * len(self.retention))
 
     def _cut(self, edges: list[tuple[Node, str]]) -> None:
         """Remove edges, and the nodes that this leaves alone."""

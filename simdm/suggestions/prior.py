@@ -7,14 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from simdm.arrays import Matrix
+from simdm.errors import InputError
 from simdm.suggestions.pheromone import Node, PheromoneGraph, after, mentions
-from simdm.suggestions.weights import Weights
+from simdm.suggestions.weights import SHARED_SHAPE, Weights
 
 FIRST_USE: Node = ("first use",)
 ORDERS = 4
 """Steps are counted after each run of 0 to 3 items."""
 EVAPORATION = 0.001
-LEARNING_RATE = 0.07
+LEARNING_RATE = 0.04
 MAX_WAITING = 100_000
 """Further steps in one instant are not counted."""
 
@@ -52,11 +53,13 @@ class Prior:
     """An item is offered to others only when this many have used it. Typos stay private."""
 
     def __post_init__(self) -> None:
+        if type(self.min_users) is not int or self.min_users < 1:
+            raise InputError(f"min_users should be a whole number from 1, not {self.min_users!r}.")
         self.counts = PheromoneGraph([EVAPORATION])
-        self.weights: Weights | None = None
+        self.weights = Weights.starting_at(np.zeros(SHARED_SHAPE))
         self.time = 0.0
         self.waiting: list[Step] = []
-        self.lesson: Matrix | None = None
+        self.lesson = np.zeros(SHARED_SHAPE)
         """The sum of the gradients of the steps that wait."""
         self.revision = 0
 
@@ -66,17 +69,16 @@ class Prior:
             contexts = [after(recent[:order]) for order in range(min(len(recent) + 1, ORDERS))]
             self.waiting.append(Step([*contexts, FIRST_USE] if is_new else contexts, item))
         if lesson is not None:
-            self.lesson = lesson.copy() if self.lesson is None else self.lesson + lesson
+            self.lesson += lesson
 
     def advance(self, time: float) -> int:
         """Move to an instant, and count the steps of any other. The number changes if they do."""
         if time != self.time and self.waiting:
             for contexts, item in self.waiting:
                 self.counts.deposit(contexts, item, row=0)
-            if self.lesson is not None:
-                self.weights = self.weights or Weights.starting_at(np.zeros_like(self.lesson))
+            if self.lesson.any():
                 self.weights.descend(self.lesson, LEARNING_RATE)
-            self.waiting, self.lesson = [], None
+            self.waiting, self.lesson = [], np.zeros(SHARED_SHAPE)
             self.revision += 1
         self.time = time
         return self.revision

@@ -1,9 +1,8 @@
-"""The default sorter: pheromone trails from many contexts, and weights that learn which to trust."""
+"""The default sorter: pheromone trails from many contexts, weighed by a model that learns."""
 
 from bisect import bisect
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, ClassVar, NamedTuple
+from typing import Annotated, Any, ClassVar, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -13,25 +12,30 @@ from simdm.errors import InputError
 from simdm.suggestions import choice_model as model
 from simdm.suggestions.arguments import MAX_CONTEXT_KEYS
 from simdm.suggestions.base import BaseSorter, Moment
+from simdm.suggestions.choice_model import COMMON, LONG, REPEAT, SHORT, SHORT_KINDS
+from simdm.suggestions.features import BOUNDED_FEATURES, EVAPORATION, edge_features, item_features
 from simdm.suggestions.items import TIME
-from simdm.suggestions.pheromone import Node, PheromoneGraph, after, describe
-from simdm.suggestions.weights import Weights
+from simdm.suggestions.pheromone import Node, PheromoneGraph, describe
+from simdm.suggestions.saved import SavedModel, SavedSorter, SavedWeights
+from simdm.suggestions.weights import SHARED_SHAPE, Weights
 
 GAPS = [f"within {cut} s" for cut in model.GAP_CUTS] + [f"over {model.GAP_CUTS[-1]} s"]
 HOURS = [(f"at {hour:02}h",) for hour in range(24)]
 
-# Starting weights, as (fast level, fast share, slow level, slow share) for each kind of trail.
-WEAK, STRONG = (0.05, 0.0, 0.05, 0.0), (0.15, 1.0, 0.15, 1.0)
-TRAILS = (WEAK, STRONG, (0.1, 0.0, 0.1, 0.0), WEAK, WEAK, WEAK, WEAK)
-RECENCY = (0.0, 0.6, 0.0, 0.0, 0.0, 0.0, 0.0, 0.15)
-CROWD = (0.0, 0.0, 0.3, 0.0, 0.2, 0.0, 0.1, 0.0, 0.0, 0.0)
+CHANGE_RATE = 0.003
+"""The chance, at each choice, that the better of the two memories becomes the worse."""
 
-START = np.zeros((model.REPEAT + 1, model.FIRST_TRAIL + model.TRAIL_FEATURES * len(TRAILS)))
-START[model.COMMON] = np.concatenate([RECENCY, CROWD, CROWD, [-1.5], *TRAILS])
-START[model.REPEAT, 0] = -1.0
-START[model.REPEAT, model.FIRST_TRAIL + model.TRAIL_FEATURES :][:4] = 0.0, 2.0, 0.0, 2.0
-START_OF_KEY = np.zeros((len(START), 2 * model.TRAIL_FEATURES))
-START_OF_KEY[model.COMMON] = STRONG + WEAK
+# Starting weights, in the order of `features`. A trail has a fast level and share, then slow ones.
+NONE, WEAK, STRONG = [0.0] * 4, [0.05, 0.0, 0.05, 0.0], [0.15, 1.0, 0.15, 1.0]
+RECENCY = [0.0] * BOUNDED_FEATURES + [0.6, 0.15]
+CROWD = [0.0, 0.0, 0.3, 0.0, 0.2, 0.0, 0.1, 0.0, 0.0, 0.0] * 2 + [-1.5]
+CHOOSING = RECENCY + CROWD + WEAK + STRONG + WEAK + STRONG + WEAK * 5
+REPEATING = [-1.0] + [0.0] * (len(RECENCY + CROWD) - 1) + (NONE + [0.0, 2.0] * 2) * 2 + NONE * 5
+
+START = np.zeros(SHARED_SHAPE)
+START[:, COMMON], START[:, REPEAT] = CHOOSING, REPEATING
+START_OF_KEY = np.zeros((2, REPEAT + 1, len(STRONG + WEAK)))
+START_OF_KEY[LONG, COMMON] = STRONG + WEAK
 
 
 class Workings(NamedTuple):
@@ -41,6 +45,7 @@ class Workings(NamedTuple):
     items: Matrix
     edges: Matrix
     terms: Matrix
+    chances: Matrix
 
 
 @dataclass(kw_only=True, eq=False)
@@ -51,20 +56,38 @@ class Trails(BaseSorter):
     choice, that gap with the last item, and each of the caller's own, alone and with the last item.
     Only those trails evaporate, so a pause erases nothing. A linear model, trained on every
     choice, weighs them with recency; its scores are probabilities.
+
+    A second model reads only what was chosen lately. The two are mixed by how well each has been
+    predicting (fixed share, Herbster and Warmuth, 1998), so it takes over when habits change.
     """
 
     learning_rate: Annotated[float, Field(ge=0, le=1)] = 0.07
     """How quickly the weights of the trails follow the user."""
 
-    own_columns: ClassVar[int] = 2 * model.RECENCY_FEATURES
+    own_columns: ClassVar[int] = 2 * BOUNDED_FEATURES
 
     def __post_init__(self) -> None:
         super().__post_init__()
         self.weights = Weights.starting_at(START)
         self.context_keys: list[str] = []
+        self.unsettled = CHANGE_RATE
+        """The share of the short memory in the mixture."""
+
+    def restore(self, saved: SavedSorter) -> None:
+        super().restore(saved)
+        if saved.model is None or len(saved.model.context_keys) > MAX_CONTEXT_KEYS:
+            raise InputError("the model is missing, or has too many keys.")
+        for key in saved.model.context_keys:
+            self._add_key(key)
+        self.weights = saved.model.weights.restored(self.weights.values.shape)
+        self.unsettled = saved.model.unsettled
+
+    def _own_state(self) -> dict[str, Any]:
+        weights, keys = SavedWeights.of(self.weights), self.context_keys
+        return {"model": SavedModel(weights=weights, context_keys=keys, unsettled=self.unsettled)}
 
     def _new_graph(self) -> PheromoneGraph:
-        return PheromoneGraph(model.EVAPORATION, self.max_edges)
+        return PheromoneGraph(EVAPORATION, self.max_edges)
 
     def _score(self, moment: Moment) -> Vector:
         table = self.items.table
@@ -72,50 +95,53 @@ class Trails(BaseSorter):
         gap = bisect(model.GAP_CUTS, moment.time - table[current, TIME] if self.path else np.inf)
         contexts = self._contexts(moment, gap)
         shares = moment.crowd.shares() if moment.crowd else np.empty((0, moment.size))
-        items = model.item_features(table, shares, moment.time)
-        edges = model.edge_features(self.pheromone.packed(contexts))
-        terms = model.weigh(items, edges, table, self._weights_with_prior(), gap, current)
-        moment.workings = Workings(contexts, gap, current, items, edges, terms)
-        return model.chances_of(terms, current)
+        items = item_features(table, shares, moment.time)
+        edges = edge_features(self.pheromone.packed(contexts))
+        terms = model.log_odds(items, edges, table, self._weights_with_prior(), gap, current)
+        chances = model.chances_of(terms, current, self.unsettled)
+        moment.workings = Workings(contexts, gap, current, items, edges, terms, chances)
+        return chances[-1]
 
     def _grade(self, item: str, moment: Moment) -> Matrix | None:
         if moment.labels:
             self._admit_keys(moment)
-        chances = self._scores_at(moment)
-        if not moment.size:
+        if not len(self._scores_at(moment)):
             return None
-        _, gap, current, items, edges, _ = moment.workings
+        _, gap, current, items, edges, _, chances = moment.workings
         chosen = self._row_of(item, moment)
-        gradient = model.loss_gradient(
-            items,
-            edges,
-            self.items.table,
-            chances,
-            self.weights.values.shape[1],
-            gap,
-            current,
-            -1 if chosen is None else chosen,
-            0.5 * self.learning_rate,
-        )
+        errors = model.errors_of(chances, current, -1 if chosen is None else chosen)
+        columns = self.weights.values.shape[-1]
+        gradient = model.loss_gradient(items, edges, errors, columns, gap, current)
         self.weights.descend(gradient, self.learning_rate)
+        model.correct_items(self.items.table, items, errors, current, 0.5 * self.learning_rate)
+        if chosen is not None and (mixed := chances.item(-1, chosen)):
+            posterior = self.unsettled * chances.item(SHORT, chosen) / mixed
+            self.unsettled = CHANGE_RATE + (1 - 2 * CHANGE_RATE) * posterior
         # The caller's keys are in another order for each user, so their weights are not shared.
-        return gradient[:, : START.shape[1]]
+        return gradient[..., : len(CHOOSING)]
 
     def _learn(self, row: int, moment: Moment) -> None:
         contexts = moment.workings.contexts if moment.size else self._contexts(moment, gap=-1)
-        self.pheromone.deposit([c for c in contexts if c is not None], self.items.names[row], row)
+        item = self.items.names[row]
+        # The short memory is kept nearly empty until a change, and then holds what comes after.
+        self.pheromone.ticks += round(3 - 2 * self.unsettled)
+        self.pheromone.deposit(contexts[:SHORT_KINDS], item, row, common_clock=True)
+        self.pheromone.deposit(contexts[SHORT_KINDS:], item, row)
 
     def _reasons(self, moment: Moment, row: int) -> dict[str, float]:
-        """The terms of the item's log odds, largest first."""
-        contexts, *_, terms = moment.workings
+        """The terms of the item's log odds, largest first, in the memory that weighs more."""
+        contexts, *_, terms, _ = moment.workings
+        memory = SHORT if self.unsettled > 0.5 else LONG
         causes = ["recency and habit", "other users", *(c and describe(c) for c in contexts)]
-        reasons = zip(causes, terms[row].tolist(), strict=True)
+        reasons = zip(causes, terms[memory, row].tolist(), strict=True)
         return dict(sorted((pair for pair in reasons if pair[1]), key=lambda pair: -pair[1]))
 
     def _contexts(self, moment: Moment, gap: int) -> list[Node | None]:
         """The context of each kind of trail, or None where it has none at this moment."""
         path, last = self.path, self.path[:1]
         contexts: list[Node | None] = [
+            ("lately",),
+            ("lately after", *last) if path else None,
             ("after",),
             path[0] if path else None,
             ("after", *path[:2]) if len(path) > 1 else None,
@@ -130,7 +156,7 @@ class Trails(BaseSorter):
         return contexts
 
     def _admit_keys(self, moment: Moment) -> None:
-        """Give each key of the caller's context weights of its own, the first time that it comes."""
+        """Give each key of the caller's context weights of its own, when it first comes."""
         new = [key for key in moment.labels if key not in self.context_keys]
         if len(self.context_keys) + len(new) > MAX_CONTEXT_KEYS:
             raise InputError(
@@ -138,13 +164,16 @@ class Trails(BaseSorter):
                 "in all. Put what varies in the values, as in {'place': 'home'}."
             )
         for key in new:
-            self.context_keys.append(key)
-            self.weights.widen(START_OF_KEY)
+            self._add_key(key)
             moment.scores = None
 
+    def _add_key(self, key: str) -> None:
+        self.context_keys.append(key)
+        self.weights.widen(START_OF_KEY)
+
     def _weights_with_prior(self) -> Matrix:
-        if self.prior is None or self.prior.weights is None:
+        if self.prior is None:
             return self.weights.values
         weights = self.weights.values.copy()
-        weights[:, : START.shape[1]] += self.prior.weights.values
+        weights[..., : len(CHOOSING)] += self.prior.weights.values
         return weights

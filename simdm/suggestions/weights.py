@@ -1,10 +1,15 @@
 """Weights that learn from one gradient at a time."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
-from simdm.arrays import Matrix, kernel
+from simdm.arrays import Matrix, Vector, kernel
+
+SHARED_SHAPE = (2, 9, 66)
+"""The weights that `trails` sorters share through a prior: by memory, row and feature."""
 
 
 @dataclass(eq=False)
@@ -22,19 +27,22 @@ class Weights:
         return cls(values.copy(), np.zeros_like(values))
 
     def descend(self, gradient: Matrix, rate: float) -> None:
-        _descend(self.values, self.squares, gradient, rate)
+        _compiled_descend()(self.values.ravel(), self.squares.ravel(), gradient.ravel(), rate)
 
     def widen(self, values: Matrix) -> None:
         """Add columns for new features."""
-        self.values = np.hstack([self.values, values])
-        self.squares = np.hstack([self.squares, np.zeros_like(values)])
+        self.values = np.concatenate([self.values, values], axis=-1)
+        self.squares = np.concatenate([self.squares, np.zeros_like(values)], axis=-1)
 
 
-@kernel
-def _descend(values: Matrix, squares: Matrix, gradient: Matrix, rate: float) -> None:
-    for row in range(gradient.shape[0]):
-        for column in range(gradient.shape[1]):
-            slope = gradient[row, column]
-            if slope != 0:
-                squares[row, column] = 0.9999 * squares[row, column] + slope * slope
-                values[row, column] -= rate * slope / np.sqrt(10 + squares[row, column])
+@cache
+def _compiled_descend() -> Callable[..., None]:
+    """Every sorter imports this module, and most can do without Numba."""
+    return kernel(_descend)
+
+
+def _descend(values: Vector, squares: Vector, gradient: Vector, rate: float) -> None:
+    for place, slope in enumerate(gradient):
+        if slope != 0:
+            squares[place] = 0.9999 * squares[place] + slope * slope
+            values[place] -= rate * slope / np.sqrt(10 + squares[place])

@@ -1,0 +1,98 @@
+"""Sorters and priors in files: written whole or not at all, and never over a damaged file."""
+
+import json
+import re
+from io import BytesIO
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import networkx as nx
+
+from simdm.errors import InputError
+from simdm.files import read_text, write_atomically
+from simdm.settings import explained
+from simdm.suggestions.prior import Prior
+from simdm.suggestions.protocol import SORTERS
+from simdm.suggestions.saved import FORMAT, SavedPrior, SavedSorter, require
+
+Location = str | PathLike[str]
+
+MAX_BYTES = 1 << 29
+_NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def load(path: Location, prior: Prior | None = None) -> Any:
+    """The sorter saved at `path`. A `prior` takes the place of any that was saved with it."""
+    loaded = _read(Path(path))
+    if isinstance(loaded, Prior):
+        raise InputError(f"{path}: this is a prior, not a sorter. Open it with load_prior.")
+    loaded.prior = prior or loaded.prior
+    return loaded
+
+
+def load_prior(path: Location) -> Prior:
+    """The prior saved at `path`."""
+    loaded = _read(Path(path))
+    if not isinstance(loaded, Prior):
+        raise InputError(f"{path}: this is a sorter, not a prior. Open it with load.")
+    return loaded
+
+
+def save_prior(prior: Prior, path: Location, *, overwrite: bool = False) -> None:
+    """Write a prior as JSON. Only `overwrite` replaces a file that is not a sound prior."""
+    write_state(SavedPrior.of(prior), Path(path), overwrite)
+
+
+def write_state(state: SavedSorter | SavedPrior, path: Path, overwrite: bool) -> None:
+    if path.exists() and not overwrite:
+        try:
+            (load_prior if isinstance(state, SavedPrior) else load)(path)
+        except InputError as error:
+            raise InputError(
+                f"{error} It was not overwritten: move it away, or pass overwrite=True."
+            ) from None
+    # Unlike orjson, json takes 128-bit numbers and the lone surrogates that file names can hold.
+    _write(path, json.dumps(state.model_dump(), separators=(",", ":")).encode())
+
+
+def write_graphml(graph: nx.DiGraph, path: Path) -> None:
+    """Characters that XML cannot hold are spelled as in Python."""
+    for about in graph.nodes.values():
+        about["label"] = _as_xml(about["label"])
+    content = BytesIO()
+    nx.write_graphml(nx.relabel_nodes(graph, _as_xml), content)
+    _write(path, content.getvalue())
+
+
+def _as_xml(text: str) -> str:
+    return _NOT_XML.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def _write(path: Path, content: bytes) -> None:
+    try:
+        write_atomically(path, content, sync=True)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}.") from None
+
+
+def _read(path: Path) -> Any:
+    text = read_text(path, MAX_BYTES)
+    with explained(str(path)):
+        require(text.strip(), "the file is empty")
+        try:
+            content = json.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"the file is damaged, or is not JSON: {error}.") from None
+        version = content.get("format") if isinstance(content, dict) else None
+        require(isinstance(version, int), "this is not a saved sorter or prior")
+        require(version == FORMAT, f"format {version} needs a newer release of simdm")
+    with explained(f"{path}: the file is damaged"):
+        if content.get("kind") == "prior":
+            return SavedPrior.model_validate(content).restored()
+        saved = SavedSorter.model_validate(content)
+        # A file may name a built-in sorter only, so that opening it never imports other code.
+        require(saved.kind in SORTERS.members, f"there is no sorter {saved.kind!r}")
+        sorter: Any = SORTERS.choose(saved.settings | {"kind": saved.kind}).build()
+        sorter.restore(saved)
+        return sorter

@@ -1,0 +1,145 @@
+"""Intervals, tests and effect sizes. Infinity stands for "never", and NaN for "not known"."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from simdm.arrays import Matrix, Vector
+
+CONFIDENCE = 0.95
+RESAMPLES = 1_999
+_MOST_FOR_BCA = 1_000  # Its jackknife is quadratic, and its correction fades as 1 / sqrt(n).
+_ROUNDING = 1e-12
+
+Interval = list[float] | None
+
+
+def describe(values: Vector) -> dict[str, Any]:
+    """With any "never" there is no mean, as that of the other runs would flatter the variant."""
+    values = values[~np.isnan(values)]
+    never = int(np.isinf(values).sum())
+    has_mean = len(values) and not never
+    return {
+        "n": len(values),
+        "never": never,
+        "mean": float(values.mean()) if has_mean else None,
+        "interval": _bootstrap((values,), np.mean) if has_mean else None,
+        "median": _finite(np.median(values)) if len(values) else None,
+    }
+
+
+def compare(values: Vector, baseline: Vector) -> dict[str, Any]:
+    """A variant against the baseline, pair by pair; or as two groups if they share no pair."""
+    known, known_baseline = ~np.isnan(values), ~np.isnan(baseline)
+    both = known & known_baseline
+    if paired := bool(both.any()):
+        known = known_baseline = both
+    values, baseline = values[known], baseline[known_baseline]
+    ranks = _signed_ranks(values, baseline) if paired else _rank_sums(values, baseline)
+    return {"paired": paired, "n": len(values)} | _means(values, baseline, paired) | ranks
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm (1979): the i-th smallest of m is multiplied by m - i + 1, and the order is kept."""
+    order = np.argsort(p_values)
+    adjusted = np.empty(len(order))
+    scaled = np.asarray(p_values)[order] * np.arange(len(order), 0, -1)
+    adjusted[order] = np.maximum.accumulate(scaled).clip(max=1)
+    return adjusted.tolist()
+
+
+def pointwise(curves: Matrix) -> dict[str, Any]:
+    """Each column's mean, with Student's interval."""
+    from scipy.special import stdtrit
+
+    n = (~np.isnan(curves)).sum(axis=0)
+    with np.errstate(all="ignore"):
+        mean = np.nansum(curves, axis=0) / n
+        error = np.sqrt(np.nansum((curves - mean) ** 2, axis=0) / (n - 1) / n)
+    margin = stdtrit(n - 1, (1 + CONFIDENCE) / 2) * error
+    return {"n": n, "mean": mean, "low": mean - margin, "high": mean + margin}
+
+
+def _means(values: Vector, baseline: Vector, paired: bool) -> dict[str, Any]:
+    found: dict[str, Any] = dict.fromkeys(
+        ("difference", "difference_interval", "ratio", "ratio_interval")
+    )
+    if not (np.isfinite(values).all() and np.isfinite(baseline).all()):
+        return found
+    statistics = {"difference": _difference}
+    if baseline.mean() > 0 and values.mean() >= 0:
+        statistics["ratio"] = _ratio
+    for name, statistic in statistics.items():
+        found[name] = float(statistic(values, baseline))
+        found[f"{name}_interval"] = _bootstrap((values, baseline), statistic, paired)
+    return found
+
+
+def _difference(values: Any, baseline: Any, axis: int = -1) -> Any:
+    return values.mean(axis) - baseline.mean(axis)
+
+
+def _ratio(values: Any, baseline: Any, axis: int = -1) -> Any:
+    return values.mean(axis) / baseline.mean(axis)
+
+
+def _signed_ranks(values: Vector, baseline: Vector) -> dict[str, Any]:
+    """Wilcoxon's two-sided test without the tied pairs, and (W+ - W-) / (W+ + W-) (Kerby, 2014).
+
+    A "never" against a number is the largest difference; two of them are a tie.
+    """
+    from scipy import stats
+
+    differ = ~np.isclose(values, baseline, rtol=_ROUNDING, atol=0)
+    differences = values[differ] - baseline[differ]
+    ranks = np.sign(differences) * stats.rankdata(abs(differences))
+    return {
+        "lower": int((ranks < 0).sum()),
+        "tied": int((~differ).sum()),
+        "higher": int((ranks > 0).sum()),
+        "p": float(stats.wilcoxon(ranks).pvalue) if len(ranks) > 1 else 1.0,
+        "effect": float(ranks.sum() / abs(ranks).sum()) if len(ranks) else 0.0,
+    }
+
+
+def _rank_sums(values: Vector, baseline: Vector) -> dict[str, Any]:
+    """Wilcoxon's rank-sum test, and 2U / (n m) - 1."""
+    from scipy import stats
+
+    test = stats.mannwhitneyu(values, baseline)
+    effect = 2 * test.statistic / (len(values) * len(baseline)) - 1
+    p = float(np.nan_to_num(test.pvalue, nan=1))  # It is NaN when all values are the same.
+    return dict.fromkeys(("lower", "tied", "higher")) | {"p": p, "effect": float(effect)}
+
+
+def _bootstrap(
+    samples: tuple[Vector, ...], statistic: Callable[..., Any], paired: bool = False
+) -> Interval:
+    """Bias-corrected and accelerated (Efron, 1987); by percentiles for large samples."""
+    from scipy import stats
+
+    sizes = [len(sample) for sample in samples]
+    if min(sizes) < 2:
+        return None
+    with warnings.catch_warnings(action="ignore"):  # Of samples without spread: see below.
+        found = stats.bootstrap(
+            samples,
+            statistic,
+            n_resamples=RESAMPLES,
+            batch=max(1, 200_000 // max(sizes)),
+            paired=paired,
+            confidence_level=CONFIDENCE,
+            method="BCa" if max(sizes) <= _MOST_FOR_BCA else "percentile",
+            rng=np.random.default_rng(0),
+        )
+    centre = float(statistic(*samples))
+    if np.allclose(found.bootstrap_distribution, centre, rtol=_ROUNDING, atol=_ROUNDING**2):
+        return [centre, centre]
+    ends = [float(end) for end in found.confidence_interval]
+    return ends if np.isfinite(ends).all() else None
+
+
+def _finite(value: Any) -> float | None:
+    return float(value) if np.isfinite(value) else None

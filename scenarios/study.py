@@ -1,0 +1,186 @@
+"""The schema of a study file."""
+
+from collections.abc import Callable, Iterator, Mapping
+from itertools import combinations, product
+from math import prod
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import BeforeValidator, Field, model_validator
+
+from simdm.errors import near_miss
+from simdm.log import FORMAT, check_format
+from simdm.settings import SettingError, Settings
+
+MAX_CELLS = 10_000
+MAX_RUNS = 1_000_000
+OVERALL = "all"
+"""What the cases are called together, and the only case of a study that names none."""
+
+_DEEPEST = 3  # As in mobile_users.habits.popularity. Below that, keys are the user's data.
+
+
+def dotted(tables: Any, is_value: Callable[[dict[str, Any]], bool] = lambda _: False) -> Any:
+    """Nested tables as dotted keys, so that they change a scenario's tables key by key."""
+
+    def walk(table: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+        for step, value in table.items():
+            key = f"{prefix}{step}"
+            deeper = isinstance(value, dict) and value and key.count(".") + 1 < _DEEPEST
+            yield from walk(value, f"{key}.") if deeper and not is_value(value) else [(key, value)]
+
+    return dict(walk(tables, "")) if isinstance(tables, dict) else tables
+
+
+Name = Annotated[str, Field(min_length=1, max_length=200)]
+Changes = Annotated[dict[str, Any], BeforeValidator(dotted)]
+Bounded = Annotated[float, Field(ge=-1e100, le=1e100)]
+Positive = Annotated[float, Field(gt=0, le=1e100)]
+Whole = Annotated[int, Field(ge=-(10**18), le=10**18)]
+_TWO = Field(min_length=2, max_length=2)
+
+
+class Draw(Settings):
+    """How one setting is drawn anew for each replication. Give one of these."""
+
+    uniform: Annotated[list[Bounded], _TWO] | None = None
+    """Any number from the first to the second."""
+    log_uniform: Annotated[list[Positive], _TWO] | None = None
+    """The same, with a uniform logarithm."""
+    integer: Annotated[list[Whole], _TWO] | None = None
+    """A whole number from the first to the second, both included."""
+    choice: Annotated[list[Any], Field(min_length=1, max_length=1_000)] | None = None
+    """One of these values."""
+    dirichlet: Annotated[list[Positive], Field(min_length=2)] | None = None
+    """Weights that sum to 1, with these concentrations. All ones give uniform weights."""
+
+    @model_validator(mode="after")
+    def _check_sense(self) -> Self:
+        if sum(value is not None for _, value in self) != 1:
+            raise ValueError(f"give one of {', '.join(Draw.model_fields)}.")
+        if self._range and self._range[0] > self._range[1]:
+            raise ValueError("the lower end of the range comes first.")
+        return self
+
+    @property
+    def _range(self) -> list[Any] | None:
+        return self.uniform or self.log_uniform or self.integer
+
+    @property
+    def extremes(self) -> list[Any]:
+        """The values to check a scenario with."""
+        return self._range or self.choice or []
+
+    def sample(self, rng: np.random.Generator) -> Any:
+        if self.uniform:
+            return rng.uniform(*self.uniform)
+        if self.log_uniform:
+            return float(np.exp(rng.uniform(*np.log(self.log_uniform))).clip(*self.log_uniform))
+        if self.integer:
+            return int(rng.integers(self.integer[0], self.integer[1], endpoint=True))
+        if self.choice:
+            return self.choice[rng.integers(len(self.choice))]
+        return rng.dirichlet(self.dirichlet or ()).tolist()
+
+
+def _draws(tables: Any) -> Any:
+    return dotted(tables, lambda table: any(isinstance(value, list) for value in table.values()))
+
+
+class Design(Settings):
+    """A study: each variant meets each case once in every replication."""
+
+    format: int = FORMAT
+    """The version of this layout."""
+    scenario: str | dict[str, Any]
+    """The base: a built-in scenario, a file beside the study, or a table."""
+    settings: Changes = Field(default={})
+    """Changes to the base for every run."""
+    variants: dict[Name, Changes] = Field(default={})
+    """What is compared, by name."""
+    grid: Annotated[
+        dict[str, Annotated[list[Any], Field(min_length=1)]], BeforeValidator(dotted)
+    ] = Field(default={})
+    """Lists of values. Each variant is run with every combination."""
+    cases: dict[Name, Changes] = Field(default={})
+    """The situations that all variants meet, such as kinds of decision maker, by name."""
+    draws: Annotated[dict[str, Draw], BeforeValidator(_draws)] = Field(default={})
+    """Settings that are drawn anew for each replication."""
+    replications: Annotated[int, Field(ge=1, le=MAX_RUNS)] = 20
+    """How many runs each variant has in each case."""
+    seed: Annotated[int, Field(ge=0, le=10**12)] = 0
+    """Replication r, counted from 1, runs with the seed 1,000,000 x seed + r."""
+    baseline: str | None = None
+    """The variant that the others are compared with; by default the first."""
+    measures: Annotated[list[str], Field(min_length=1)] | None = None
+    """The numbers of a run's summary to compare, the main one first; by default the usual ones."""
+    files: list[str] = Field(default=[])
+    """Data that your own modules read, to send to a cluster and to watch for changes."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_kind(cls, tables: dict[str, Any]) -> dict[str, Any]:
+        check_format(tables.get("format", FORMAT))
+        if "scenario" not in tables:
+            cause = 'a study names its base, as in scenario = "drift". For one run, use simdm run.'
+            raise SettingError.at("scenario", cause)
+        return tables
+
+    @model_validator(mode="after")
+    def _check_sense(self) -> Self:
+        self._check_size()
+        self._check_overlap()
+        if OVERALL in self.cases:
+            raise SettingError.at("cases", f"{OVERALL!r} stands for all cases together. Rename it.")
+        names = self.all_variants()
+        if len(names) < self._variant_count:
+            raise SettingError.at("grid", "a value is listed twice.")
+        if self.baseline is not None and self.baseline not in names:
+            hint = near_miss(self.baseline, names)
+            raise SettingError.at("baseline", f"no variant is named {self.baseline!r}. {hint}")
+        return self
+
+    @property
+    def _variant_count(self) -> int:
+        return max(len(self.variants), 1) * prod(map(len, self.grid.values()))
+
+    def _check_size(self) -> None:
+        cells = self._variant_count * max(len(self.cases), 1)
+        if cells > MAX_CELLS:
+            cause = f"variants x cases is {cells:,}, past the limit of {MAX_CELLS:,}."
+            raise SettingError.at("grid" if self.grid else "variants", cause)
+        if (runs := cells * self.replications) > MAX_RUNS:
+            cause = f"the study has {runs:,} runs, past the limit of {MAX_RUNS:,}."
+            raise SettingError.at("replications", cause)
+
+    def _check_overlap(self) -> None:
+        """A value that another table always replaces would silently do nothing."""
+        layers: dict[str, list[Mapping[str, Any]]] = {
+            "cases": list(self.cases.values()),
+            "variants": list(self.variants.values()),
+            "grid": [self.grid],
+            "draws": [self.draws],
+        }
+        keys = {name: {key for table in tables for key in table} for name, tables in layers.items()}
+        for first, second in combinations(layers, 2):
+            if both := keys[first] & keys[second]:
+                raise SettingError.at(second, f"{min(both)} is set in {first} too. Keep one.")
+        for key, (name, tables) in product(self.settings, layers.items()):
+            if tables and all(key in table for table in tables):
+                raise SettingError.at(key, f"has no effect, as [{name}] sets it for every run.")
+
+    def all_variants(self) -> dict[str, dict[str, Any]]:
+        """Each named variant at each point of the grid."""
+        variants = {}
+        named = self.variants or {"": {}}
+        for name, values in product(named, product(*self.grid.values())):
+            point = dict(zip(self.grid, values, strict=True))
+            words = [name, *(f"{key}={_spelled(value)}" for key, value in point.items())]
+            variants[", ".join(filter(None, words)) or "base"] = named[name] | dotted(point)
+        return variants
+
+
+def _spelled(value: Any) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return getattr(value, "__qualname__", None) or str(value)

@@ -1,0 +1,120 @@
+"""`simdm study`."""
+
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from simdm.cli import shared
+
+_FAILURES_TOLD = 5
+_SHOWN = ("Variant", "Mean", "Median", "Ratio", "p")
+
+
+@click.command()
+@click.argument("source", metavar="STUDY")
+@shared.set_option
+@shared.out_option("The study's folder; by default studies/NAME, so that repeating it resumes.")
+@click.option("--jobs", type=int, metavar="N", help="Worker processes; by default one per core.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@click.option("--logs", is_flag=True, help="Keep every run's folder, for replay.")
+@click.option("--rerun", type=int, metavar="RUN", help="Make this run of a study's folder again.")
+@shared.allow_option
+@shared.json_option
+def study(
+    source: str,
+    overrides: dict[str, Any],
+    out: Path | None,
+    jobs: int | None,
+    scheduler: str | None,
+    logs: bool,
+    rerun: int | None,
+    allow: tuple[str],
+    as_json: bool,
+) -> None:
+    """Run many scenarios and compare them.
+
+    STUDY is a built-in name or a TOML file; or a study's folder, or a folder of finished runs.
+    """
+    from simdm import studies
+
+    if rerun is not None:
+        _rerun(source, rerun, out, allow, as_json)
+        return
+    default = Path(source) if studies.names_folder(source) else Path("studies", Path(source).stem)
+    folder = out or default
+    try:
+        with shared.stdout_kept_clean(), _progress_bar() as progress:
+            found = studies.study(
+                source, folder, jobs, scheduler, overrides=overrides, logs=logs, progress=progress
+            )
+    except KeyboardInterrupt:
+        click.echo("To continue, repeat the command.", err=True)
+        raise
+    if as_json:
+        shared.print_json(found.summary)
+    else:
+        hint = f"All tables are in {folder}. For pictures: simdm report {folder}"
+        shared.print_rich(*_account(found.summary), hint)
+    for run in found.failed[:_FAILURES_TOLD]:
+        click.echo("Run {run} ({variant}, {case}) failed: {error}".format_map(run), err=True)
+    click.get_current_context().exit(1 if found.failed else 0)
+
+
+def _rerun(source: str, number: int, out: Path | None, allow: tuple[str], as_json: bool) -> None:
+    from simdm.cli.story import story
+    from simdm.errors import InputError
+    from simdm.studies import is_study, load
+
+    if not is_study(source):
+        raise InputError(f"{source}: --rerun takes a study's folder, such as studies/NAME.")
+    folder = out or shared.fresh_folder("runs", source)
+    with shared.stdout_kept_clean():
+        run = load(source).rerun(number, folder, allow=allow)
+    if as_json:
+        shared.print_json(run.summary)
+    else:
+        shared.print_rich(*story(run.summary), f"For pictures: simdm report {folder}")
+    for note in run.notes:
+        click.echo(note, err=True)
+    click.get_current_context().exit(1 if run.notes else 0)
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[int, int], None]]:
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    bar = Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=2)
+    with ExitStack() as stack:
+
+        def show(done: int, total: int) -> None:
+            if not bar.task_ids:
+                stack.enter_context(bar).add_task("Running", total=total, completed=done)
+            bar.update(bar.task_ids[0], completed=done)
+
+        yield show if sys.stderr.isatty() else lambda done, total: None
+
+
+def _account(summary: Mapping[str, Any]) -> Iterator[Any]:
+    """The main measure in each case, and the others over all cases."""
+    from rich import box
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    from simdm.analysis.tables import comparison_tables, remarks
+    from simdm.scenarios.study import OVERALL
+
+    for found in comparison_tables(summary):
+        if found.case == OVERALL or found.measure == summary["measures"][0]["name"]:
+            shown = [i for i, name in enumerate(found.headings) if name in _SHOWN]
+            columns = (Column(found.headings[i], overflow="fold") for i in shown)
+            table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+            for row in found.rows:
+                table.add_row(*(row[i] for i in shown))
+            yield from (Text(found.title, "bold"), table, "")
+    yield from map(Text, remarks(summary))

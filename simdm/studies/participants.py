@@ -1,0 +1,97 @@
+"""A folder of finished runs, such as those of a user study, as a study."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from simdm import runs
+from simdm.analysis.measures import measured
+from simdm.errors import InputError
+from simdm.files import write_atomically
+from simdm.log import FORMAT, to_json
+from simdm.records import EVENTS, claim
+from simdm.scenarios.study import OVERALL, dotted
+from simdm.studies.folder import ANALYSIS, JOURNAL, MANIFEST, Record, read_json, write_json
+from simdm.studies.manifest import differing
+from simdm.studies.results import Study
+
+_OURS = (JOURNAL, ANALYSIS, "results.csv", "runs.csv", "comparison.md", "comparison.tex")
+
+
+def run_folders(folder: Path) -> list[Path]:
+    """FOLDER/PARTICIPANT, or else FOLDER/VARIANT/PARTICIPANT."""
+    logs = [*folder.glob(f"*/{EVENTS}"), *folder.glob(f"*/*/{EVENTS}")]
+    return sorted(log.parent for log in logs)
+
+
+def gather(folder: Path, out: Path | None, choices: dict[str, Any]) -> Study:
+    """Runs with one name in two variants' folders are one person's, and are paired."""
+    paths = run_folders(folder)
+    if not paths:
+        raise InputError(f"{folder}: holds neither a study nor run folders.")
+    opened = [_opened(path) for path in paths]
+    labels = _setting_labels([scenario for scenario, _ in opened])
+    people = {name: i for i, name in enumerate(dict.fromkeys(path.name for path in paths), 1)}
+    records = [
+        {
+            "variant": label if path.parent == folder else path.parent.name,
+            "case": OVERALL,
+            "replication": people[path.name],
+            "participant": path.name,
+            **record,
+        }
+        for path, label, (_, record) in zip(paths, labels, opened, strict=True)
+    ]
+    variants = list(Counter(record["variant"] for record in records))
+    manifest = {
+        "format": FORMAT,
+        "name": folder.resolve().name,
+        "variants": variants,
+        "cases": [OVERALL],
+        "baseline": variants[0],
+        "measures": None,
+        "replications": len(people),
+        "runs": len(records),
+        "cells": [{"variant": variant, "case": OVERALL, "point": {}} for variant in variants],
+    } | choices
+    if manifest["baseline"] not in variants:
+        raise InputError(f"{folder}: baseline: choose from {', '.join(map(repr, variants))}.")
+    if out:
+        _make_room(out, beside_runs=out.resolve() == folder.resolve())
+        write_json(out / MANIFEST, manifest)
+        write_atomically(out / JOURNAL, b"".join(map(to_json, records)))
+    return Study.assembled(manifest, records, out).saved()
+
+
+def is_gathered(folder: Path) -> bool:
+    return "runs" in read_json(folder / MANIFEST)
+
+
+def _opened(path: Path) -> tuple[dict[str, Any] | None, Record]:
+    try:
+        run = runs.load(path)
+    except InputError as error:
+        return None, {"error": str(error)}
+    found = measured(run.summary) if run.finished else {"error": f"{path.name}: {run.notes[0]}"}
+    return run.scenario, {"seed": run.seed, **found}
+
+
+def _setting_labels(scenarios: list[dict[str, Any] | None]) -> list[str]:
+    """Each run's variant, named by the fewest leading settings that tell the scenarios apart."""
+    readable = [scenario for scenario in scenarios if scenario is not None]
+    flat = [dotted(scenario or next(iter(readable), {})) for scenario in scenarios]
+    labels = [""] * len(flat)
+    for key in differing(readable):
+        longer = [f"{label}, {key}={one.get(key)}" for label, one in zip(labels, flat, strict=True)]
+        labels = longer if len(set(longer)) > len(set(labels)) else labels
+    return [label.removeprefix(", ") or "base" for label in labels]
+
+
+def _make_room(out: Path, beside_runs: bool) -> None:
+    if (out / MANIFEST).exists():
+        if not is_gathered(out):
+            raise InputError(f"{out}: holds a different study. Name a new folder with --out.")
+    elif not beside_runs:
+        claim(out)
+    elif taken := [name for name in _OURS if (out / name).exists()]:
+        raise InputError(f"{out / taken[0]}: simdm never overwrites. Name a new folder with --out.")

@@ -1,0 +1,178 @@
+"""From a study file to the checked scenarios of all its runs."""
+
+import pickle
+import re
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import cloudpickle
+
+from simdm.errors import InputError
+from simdm.imports import Origin, reference_to
+from simdm.scenarios import SCENARIOS, STUDIES, built_in
+from simdm.scenarios.reading import Document, Given, read
+from simdm.scenarios.study import MAX_RUNS, OVERALL, Design, Draw, dotted
+from simdm.settings import explained, within
+from simdm.streams import stream
+from simdm.studies import sources
+
+
+class Task(NamedTuple):
+    """One run."""
+
+    variant: str
+    case: str
+    replication: int
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One variant in one case."""
+
+    document: Document
+    tables: dict[str, Any]
+    """The checked scenario, with every default filled in and the first replication's draws."""
+    point: dict[str, Any]
+    """Its values in the grid."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    name: str
+    design: Design
+    cells: dict[tuple[str, str], Cell]
+    """By variant and case."""
+    folders: list[Path]
+    """Where the user's modules are looked for."""
+    files: dict[str, bytes]
+    """The user's modules and data, by their names within those folders."""
+
+    def tasks(self) -> Iterator[Task]:
+        """A replication at a time, so that an interrupted study is made of whole pairs."""
+        for replication in range(1, self.design.replications + 1):
+            yield from (Task(variant, case, replication) for variant, case in self.cells)
+
+
+def seed_of(design: Design, replication: int) -> int:
+    return design.seed * MAX_RUNS + replication
+
+
+def drawn_for(design: Design, replication: int) -> dict[str, Any]:
+    """Each setting has its own stream, so adding a draw changes no other."""
+    seed = seed_of(design, replication)
+    return {key: draw.sample(stream(seed, f"draw/{key}")) for key, draw in design.draws.items()}
+
+
+def plan(given: Given, overrides: Mapping[str, Any] | None = None) -> Plan:
+    """Read a study and check every variant in every case."""
+    keys = {key: key.partition(".")[0] in Design.model_fields for key in overrides or {}}
+    document = read(given, STUDIES, "study").overridden(
+        {key if own else f"settings.{key}": (overrides or {})[key] for key, own in keys.items()}
+    )
+    with explained(document.name):
+        design = Design.model_validate(document.tables)
+        base = _base(design, document.origin)
+        near = (base.origin.folder, document.origin.folder, Path(), Path(sys.path[0]))
+        folders = list(dict.fromkeys(folder.resolve() for folder in near))
+        base = replace(base, origin=Origin(folders[0]))
+        with _importing_from(document.origin.folder):
+            cells = dict(_cells(design, base.overridden(design.settings)))
+        files = _files(design, cells, folders, document.origin.folder)
+    return Plan(Path(document.name).stem, design, cells, folders, files)
+
+
+def fingerprint(settings: Any) -> str:
+    """A digest of settings. It covers the code and state of any Python object among them."""
+
+    def spelled(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return sorted((str(key), spelled(inner)) for key, inner in value.items())
+        if isinstance(value, list):
+            return list(map(spelled, value))
+        if isinstance(value, int | float | str | bytes | None):
+            return value
+        # cloudpickle gives a class from a script or notebook a random id.
+        return re.sub(rb"\x8c [0-9a-f]{32}", b"", pickled(value))
+
+    return sha256(repr(spelled(settings)).encode()).hexdigest()
+
+
+def objects_in(settings: Any) -> list[Any]:
+    return [
+        leaf for leaf in sources.leaves(settings) if not isinstance(leaf, int | float | str | None)
+    ]
+
+
+def pickled(content: Any) -> bytes:
+    try:
+        return cloudpickle.dumps(content)
+    except (TypeError, pickle.PicklingError) as error:
+        raise InputError(
+            f"an object in the study cannot be sent to a worker: {error}. "
+            'Put it in a module, and name it as "module:name".'
+        ) from None
+
+
+def _base(design: Design, origin: Origin) -> Document:
+    if isinstance(design.scenario, dict):
+        return Document(design.scenario, "scenario", origin)
+    is_built_in = design.scenario in built_in(SCENARIOS)
+    with within("scenario"):
+        base = read(design.scenario if is_built_in else origin.folder / design.scenario)
+    return replace(base, origin=origin) if is_built_in else base
+
+
+@contextmanager
+def _importing_from(folder: Path) -> Iterator[None]:
+    """Find modules beside the study too, as its base scenario may be in another folder."""
+    sys.path.append(entry := str(folder.resolve()))
+    try:
+        yield
+    finally:
+        del sys.path[-1 - sys.path[::-1].index(entry)]
+
+
+def _cells(design: Design, base: Document) -> Iterator[tuple[tuple[str, str], Cell]]:
+    first, variants = drawn_for(design, 1), design.all_variants()
+    for case, situation in (design.cases or {OVERALL: {}}).items():
+        for variant, changes in variants.items():
+            name = f"variant {variant!r}" + (f" in case {case!r}" if design.cases else "")
+            document = replace(base, name=name).overridden(situation).overridden(changes)
+            tables = document.overridden(dotted(first)).scenario().tables
+            _check_extremes(document, design.draws, first)
+            point = {key: changes[key] for key in design.grid if key in changes}
+            yield (variant, case), Cell(_standalone(document, tables), tables, point)
+
+
+def _check_extremes(document: Document, draws: Mapping[str, Draw], first: dict[str, Any]) -> None:
+    for key, draw in draws.items():
+        for value in draw.extremes:
+            named = replace(document, name=f"{document.name}, drawing {key} = {value!r}")
+            named.overridden(dotted(first | {key: value})).scenario()
+
+
+def _standalone(document: Document, checked: dict[str, Any]) -> Document:
+    """Where checking put a file's content in place of its name, no run reads the file again."""
+    tables = dict(document.tables)
+    for name in tables.keys() & checked.keys():
+        replaced = sources.words_in(tables[name]) - sources.words_in(checked[name])
+        if sources.files_named(replaced, document.origin.folder):
+            tables[name] = checked[name]
+    return replace(document, tables=tables)
+
+
+def _files(
+    design: Design, cells: Mapping[Any, Cell], folders: Sequence[Path], beside: Path
+) -> dict[str, bytes]:
+    settings = [[cell.document.tables for cell in cells.values()], design.model_dump()["draws"]]
+    words = sources.words_in(settings) | set(map(reference_to, objects_in(settings)))
+    return sources.contents(
+        sources.files_named(words, folders[0])
+        | sources.modules_named(words, folders)
+        | {name: beside / name for name in design.files}
+    )

@@ -1,0 +1,77 @@
+"""Running what a study still lacks."""
+
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from simdm.errors import InputError
+from simdm.records import SUMMARY
+from simdm.studies import folder as folders
+from simdm.studies.dispatch import outcomes, workers
+from simdm.studies.folder import MANIFEST, Journal, Record
+from simdm.studies.manifest import Manifest, as_stored, conflicts, manifest_of, upgrades
+from simdm.studies.plan import Plan, Task, drawn_for, seed_of
+from simdm.studies.results import Study, damage_reported
+
+Progress = Callable[[int, int], None]
+
+
+def conduct(
+    plan: Plan, out: Path | None, jobs: int | None, scheduler: Any, logs: bool, progress: Progress
+) -> Study:
+    manifest = manifest_of(plan)
+    with ExitStack() as stack:
+        known: dict[Task, Record] = {}
+        if out:
+            stack.enter_context(folders.owned(out))
+            journal = Journal(out)
+            known = _by_task(journal.read())
+        pending = [
+            task for task in plan.tasks() if not _is_done(task, known, out if logs else None)
+        ]
+        if out and any("error" not in record for record in known.values()):
+            manifest = _continued(out, manifest, adding=bool(pending))
+        total = len(plan.cells) * plan.design.replications
+        submit = stack.enter_context(workers(plan, jobs, scheduler)) if pending else None
+        if out:
+            folders.write_json(out / MANIFEST, manifest)
+            append = stack.enter_context(journal.appending())
+        if submit:
+            progress(total - len(pending), total)
+            for done, (task, outcome) in enumerate(outcomes(submit, pending, logs), 1):
+                known[task] = _identity(plan, task) | outcome.record
+                if out:
+                    append(known[task])
+                    if outcome.log:
+                        folders.keep_log(folders.log_folder(out, *task), outcome.log)
+                progress(total - len(pending) + done, total)
+        return Study.assembled(manifest, known.values(), out).saved()
+
+
+def _by_task(found: Iterable[Record]) -> dict[Task, Record]:
+    return {Task(*(record[key] for key in Task._fields)): record for record in found}
+
+
+def _is_done(task: Task, known: dict[Task, Record], logs_in: Path | None) -> bool:
+    """A failed run is tried again: it may have lacked memory, or a licence."""
+    if task not in known or "error" in known[task]:
+        return False
+    return logs_in is None or (folders.log_folder(logs_in, *task) / SUMMARY).exists()
+
+
+def _continued(out: Path, manifest: Manifest, adding: bool) -> Manifest:
+    old = folders.read_json(out / MANIFEST)
+    with damage_reported(out):
+        causes = [*conflicts(old, manifest), *(upgrades(old, manifest) if adding else ())]
+    if causes:
+        raise InputError(
+            f"{out}: holds the results of a different study: {causes[0]}. "
+            "Name a new folder with --out, or delete this one."
+        )
+    return manifest | {"versions": old["versions"]}
+
+
+def _identity(plan: Plan, task: Task) -> Record:
+    drawn = as_stored(drawn_for(plan.design, task.replication))
+    return task._asdict() | {"seed": seed_of(plan.design, task.replication), "drawn": drawn}

@@ -83,7 +83,8 @@ def claim(folder: Path) -> None:
 def writing(folder: Path, mode: str, durable: bool) -> Iterator[Sink]:
     """A sink into the folder's log: mode "xb" starts it and "ab" continues it.
 
-    A durable sink has each event on disk before it returns; the other is buffered.
+    A durable sink writes each event before it returns. It also waits for the disk if the event is
+    one with a checksum, which cannot be computed again. The other sink is buffered.
     """
     with _locked(folder), (folder / EVENTS).open(mode) as file:
 
@@ -92,7 +93,7 @@ def writing(folder: Path, mode: str, durable: bool) -> Iterator[Sink]:
             # The first event holds the scenario, from which a killed run is continued.
             if durable or line.startswith(b'{"seq":0,'):
                 file.flush()
-            if durable:
+            if durable and b',"check":' in line:
                 os.fsync(file.fileno())
 
         yield write

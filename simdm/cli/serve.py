@@ -1,5 +1,6 @@
 """`simdm serve`."""
 
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import click
 
 from simdm.cli import shared
+from simdm.cli.seating import seat_option, way_back
 from simdm.errors import SimdmError
 
 
@@ -19,12 +21,58 @@ from simdm.errors import SimdmError
     show_default=True,
     help="0 takes any free port.",
 )
+@shared.out_option("The run folder, or a study's; by default a new one under runs/.")
+@click.option(
+    "--participants",
+    type=click.IntRange(1, 999),
+    help="For a user study: give this many people a link and a run folder each.",
+)
+@seat_option
+@click.option("--compare", metavar="SORTER", help="The second sorter on the phone's page.")
 @shared.seed_option
 @shared.set_option
-@shared.out_option("Where sessions are kept; by default a new folder under runs/.")
-def serve(scenario: str, port: int, seed: int, overrides: dict[str, Any], out: Path | None) -> None:
-    """Let a real person take the agent's seat, in a browser."""
+@click.option("--host", default="127.0.0.1", show_default=True, help="Where to listen.")
+@click.option("--url", help="The address at which participants reach this server, if another.")
+def serve(
+    scenario: str,
+    port: int,
+    out: Path | None,
+    participants: int | None,
+    seat: str | None,
+    compare: str | None,
+    seed: int,
+    overrides: dict[str, Any],
+    host: str,
+    url: str | None,
+) -> None:
+    """Let a real person take the agent's seat, in a browser.
+
+    With the same --out again, every session goes on where it stopped, at the same link.
+    """
     if not (find_spec("starlette") and find_spec("uvicorn")):
-        raise SimdmError(
-            'serve needs the extra "web". In your clone of simdm: pip install ".[web]"'
+        raise SimdmError('serve needs the extra "web". In your simdm clone: pip install ".[web]"')
+    from simdm.entrants import entrants_of
+    from simdm.live import Sitting, role_in
+    from simdm.scenarios.reading import read
+    from simdm.web import server
+    from simdm.web.app import application
+    from simdm.web.roster import enrol
+    from simdm.web.seat import Seat
+
+    checked = read(scenario).overridden(overrides).scenario()
+    rival = entrants_of(compare, False, False)[compare].sorter if compare else None
+    folder = out or shared.fresh_folder("runs", scenario)
+    with server.listen(host, port) as listener:
+        address = server.address_of(host, listener.getsockname()[1], url)
+        sittings = enrol(
+            Sitting(checked, seed, folder, role_in(checked, seat), rival), participants
         )
+        for token, sitting in sittings.items():
+            name = f"{sitting.folder.name}  " if participants else ""
+            click.echo(f"{name}{address}/s/{token}/")
+        click.echo(f"Recording in {folder}. Ctrl+C stops the server.", err=True)
+        click.echo(way_back(folder), err=True)
+        seats = {token: Seat(sitting) for token, sitting in sittings.items()}
+        with suppress(KeyboardInterrupt):
+            server.run(application(seats, [address]), listener)
+    click.echo(f"To analyse: simdm {'study' if participants else 'report'} {folder}", err=True)

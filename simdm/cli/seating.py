@@ -1,0 +1,16 @@
+"""What the two commands that seat a real person share."""
+
+from pathlib import Path
+from shlex import quote
+
+import click
+
+seat_option = click.option(
+    "--seat",
+    type=click.Choice(["decision_maker", "mobile_users"]),
+    help="Whose seat the person takes, if the scenario has both; the other is simulated.",
+)
+
+
+def way_back(folder: Path) -> str:
+    return f"To continue after a stop, give the same command with --out {quote(str(folder))}"

@@ -1,0 +1,110 @@
+"""One person's session: begun in a new run folder, or continued from the log that is there."""
+
+import sys
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol, cast
+
+import orjson
+
+from simdm import records
+from simdm.agents.live import USER, LiveDecisionMaker, LiveUser
+from simdm.errors import InputError
+from simdm.live.interview import InterviewView
+from simdm.live.phone import PhoneView
+from simdm.log import Event, Listener, to_json
+from simdm.parts import Choice
+from simdm.replays import resume
+from simdm.runs import Run, load, perform, understood
+from simdm.scenarios.scenario import Scenario, SearchPart, UsagePart
+from simdm.session import Cast, check_seed
+from simdm.suggestions import Sorter
+
+DECISION_MAKER, MOBILE_USERS = "decision_maker", "mobile_users"
+
+
+class View(Protocol):
+    """A listener that gathers what the person should see."""
+
+    turn: int
+    """How many answers, revisions or taps it has heard."""
+
+    def __call__(self, event: Event) -> None: ...
+
+    def progress(self) -> float | None:
+        """The share of the work that is done, if it has an end. Any thread may ask."""
+
+    def content(self) -> dict[str, Any]:
+        """Plain values, which later events leave as they are."""
+
+
+def role_in(scenario: Scenario, wanted: str | None = None) -> str:
+    """The agent whose seat the person takes: the decision maker's, if there is one."""
+    parts = {DECISION_MAKER: scenario.search, MOBILE_USERS: scenario.usage}
+    role = wanted or (DECISION_MAKER if scenario.search else MOBILE_USERS)
+    if not parts[role]:
+        raise InputError(f"--seat: the scenario has no [{role}] whose seat could be taken.")
+    return role
+
+
+@dataclass(frozen=True)
+class Sitting:
+    scenario: Scenario
+    seed: int
+    folder: Path
+    role: str
+    rival: Choice[Sorter] | None = None
+    """The sorter that a mobile user sees beside the scenario's."""
+
+    def new_view(self) -> View:
+        if self.role == DECISION_MAKER:
+            return InterviewView(cast(SearchPart, self.scenario.search))
+        return PhoneView(cast(UsagePart, self.scenario.usage), self.seed, self.rival)
+
+    def check(self) -> None:
+        """Refuse a folder that holds another session than this one."""
+        check_seed(self.seed)
+        if (started := self._started()) is None:
+            return
+        now = {"seed": self.seed, **orjson.loads(to_json(self.scenario.tables))}
+        with understood(self.folder / records.EVENTS):
+            then = {"seed": started["seed"], **started["scenario"]}
+            other = [key for key in now | then if now.get(key) != then.get(key)]
+            if started["agents"].get(self.role) != "live":
+                other = ["kind of agent"]
+        if other:
+            raise InputError(
+                f"{self.folder}: holds a session with a different {other[0]}. "
+                "Give the command that began it, or name a new folder."
+            )
+
+    def hold(self, ask: Callable[[], Any], listener: Listener) -> Run:
+        """Run to the end. The listener hears every event, those of an earlier part too."""
+        self.check()
+        if self._started() is None:
+            self._clear_false_start()
+            return perform(self.scenario, self.seed, self.folder, self._cast((), ask), [listener])
+        earlier = load(self.folder)
+        if earlier.finished:
+            for event in earlier.events:
+                listener(event)
+        agents = self._cast(earlier.events, ask)
+        # The log's scenario is this one, whose modules are imported already.
+        return resume(self.folder, allow=set(sys.modules), cast=agents, listeners=[listener])
+
+    def _cast(self, events: Iterable[Event], ask: Callable[[], Any]) -> Cast:
+        roles = {self.role: "live"}
+        if self.role == DECISION_MAKER:
+            return Cast(LiveDecisionMaker(events, ask), roles=roles)
+        return Cast(users={USER: LiveUser(events, ask)}, roles=roles)
+
+    def _started(self) -> Event | None:
+        log = self.folder / records.EVENTS
+        return next(records.EventFile(log).events(), None) if log.exists() else None
+
+    def _clear_false_start(self) -> None:
+        """A process that was killed before its first event leaves files that hold nothing."""
+        if (self.folder / records.EVENTS).exists():
+            (self.folder / records.SCENARIO).unlink(missing_ok=True)
+            (self.folder / records.EVENTS).unlink()

@@ -1,0 +1,61 @@
+"""Participants' folders, and the tokens of their links, which outlast a restart."""
+
+from dataclasses import replace
+from pathlib import Path
+from secrets import token_urlsafe
+from typing import Annotated
+
+from pydantic import Field, field_validator
+
+from simdm import records
+from simdm.errors import InputError
+from simdm.files import read_text, write_atomically
+from simdm.live import Sitting
+from simdm.log import FORMAT, check_format
+from simdm.settings import Settings, explained
+
+ROSTER = ".links.json"
+MAX_BYTES = 1_000_000
+ALONE = "."
+
+
+class Roster(Settings):
+    format: int = FORMAT
+    tokens: dict[str, Annotated[str, Field(pattern=r"^[\w-]{22,}$")]] = Field(default_factory=dict)
+    """By the participant's folder."""
+
+    @field_validator("format")
+    @classmethod
+    def _readable(cls, found: int) -> int:
+        check_format(found)
+        return found
+
+
+def enrol(first: Sitting, participants: int | None) -> dict[str, Sitting]:
+    """Sittings by token. A study's are in p001, p002... of the folder, with seeds that count up."""
+    names = [ALONE] if participants is None else [f"p{n + 1:03}" for n in range(participants)]
+    known = _read(first.folder).tokens
+    if not known.keys() <= set(names):
+        option = "no --participants" if ALONE in known else f"--participants {len(known)}"
+        raise InputError(f"{first.folder}: its sessions began with {option}. Give the same again.")
+    sittings = {
+        name: replace(first, seed=first.seed + index, folder=first.folder / name)
+        for index, name in enumerate(names)
+    }
+    for sitting in sittings.values():
+        sitting.check()
+    # A session that began in a terminal has a log, but no link yet.
+    if not known and not (participants is None and (first.folder / records.EVENTS).exists()):
+        records.claim(first.folder)
+    roster = Roster(tokens={name: known.get(name) or token_urlsafe(16) for name in names})
+    write_atomically(first.folder / ROSTER, roster.model_dump_json(indent=2).encode(), sync=True)
+    (first.folder / ROSTER).chmod(0o600)
+    return {roster.tokens[name]: sitting for name, sitting in sittings.items()}
+
+
+def _read(folder: Path) -> Roster:
+    if not (path := folder / ROSTER).exists():
+        return Roster()
+    text = read_text(path, MAX_BYTES)
+    with explained(str(path)):
+        return Roster.model_validate_json(text)

@@ -29,7 +29,7 @@ def mind_of(traits: Traits, objectives: int, interactions: int, seed: int) -> tu
 class ArtificialDecisionMaker:
     def __init__(self, traits: Traits, judge: Judge, interactions: int, seed: int) -> None:
         self._traits, self._judge = traits, judge
-        objectives = len(judge.front.scale.ideal)
+        objectives = judge.objectives
         self._initial, self._drift = mind_of(traits, objectives, interactions, seed)
         self._weights = self._initial
         self._noticed = np.isin(np.arange(1, objectives + 1), traits.ignores, invert=True)
@@ -38,15 +38,10 @@ class ArtificialDecisionMaker:
         self._nothing = self._just_shown = np.empty((0, objectives))
 
     def profile(self) -> dict[str, Any]:
-        front = self._judge.front
-        return {
-            "weights": self._weights.tolist(),
-            "ideal": front.scale.ideal.tolist(),
-            "nadir": front.scale.nadir.tolist(),
-            "estimated": front.estimated,
-        }
+        return {"weights": self._weights.tolist(), **self._judge.yardstick()}
 
     def reflect(self, interaction: int) -> Iterator[Drifted | Revision]:
+        self._judge.met = True
         weights = self._advance(interaction)
         self._just_shown = self._nothing
         if np.abs(weights - self._weights).max() < 1e-12:
@@ -73,7 +68,7 @@ class ArtificialDecisionMaker:
 
     def assess(
         self, recommended: Solutions, primary: Solutions, supportive: Solutions
-    ) -> dict[str, Any]:
+    ) -> dict[str, Any] | None:
         return self._judge.assess(self._weights, recommended, primary, supportive)
 
     def _advance(self, interaction: int) -> Vector:

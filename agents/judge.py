@@ -8,11 +8,13 @@ from simdm.agents.traits import Traits
 from simdm.arrays import Matrix, Vector
 from simdm.errors import InputError
 from simdm.imports import blamed
+from simdm.preferences.scale import Scale
 from simdm.problems.front import Front
 from simdm.problems.problem import Problem
 from simdm.search.solutions import Solutions
 
 _NEAR_ZERO = 1e-3
+_HEADROOM = 0.25  # of an objective's span
 
 
 def regret(cost: float, optimum: float) -> float:
@@ -21,17 +23,34 @@ def regret(cost: float, optimum: float) -> float:
 
 
 class Judge:
-    def __init__(self, traits: Traits, problem: Problem, front: Front) -> None:
-        self.front = front
+    """Without a front, it takes its scale from what has been found by the first interaction."""
+
+    def __init__(self, traits: Traits, problem: Problem, front: Front | None) -> None:
+        self.objectives = problem.objectives
+        self.met = front is not None
+        """Set this at the first interaction."""
+        self._front = front
         self._problem, self._sees_more = problem, bool(traits.hidden)
         self._name = traits.value.kind
         self._value = traits.value.build(objectives=problem.objectives)
         self._optima: dict[bytes, float] = {}
 
+    def yardstick(self) -> dict[str, Any]:
+        if self._front is None:
+            return {"front": "seen", "ideal": None, "nadir": None}
+        scale, origin = self._front.scale, self._front.origin
+        return {"front": origin, "ideal": scale.ideal.tolist(), "nadir": scale.nadir.tolist()}
+
     def perceive(self, objectives: Matrix, variables: Matrix) -> Matrix:
         """Scaled objectives, those hidden from the search included."""
         whole = self._problem.measure(variables)[0] if self._sees_more else objectives
-        return self.front.scale(whole)
+        if self._front is None:
+            seen = Scale.spanning(whole, self._problem.space.signs)
+            # Better solutions are still to come, and should not pass the ideal.
+            self._front = Front(
+                Scale(seen.ideal - _HEADROOM * seen.span, seen.nadir), origin="seen"
+            )
+        return self._front.scale(whole)
 
     def cost(self, scaled: Matrix, weights: Vector) -> Vector:
         with blamed(f"the value function {self._name}"):
@@ -42,17 +61,21 @@ class Judge:
 
     def optimum(self, weights: Vector) -> float:
         """U*, the least cost that the problem allows."""
+        if (front := self._front) is None:
+            return np.inf
         if (key := weights.tobytes()) not in self._optima:
-            if self.front.curvature and hasattr(self._value, "least_on_ball"):
-                self._optima[key] = self._value.least_on_ball(weights, self.front.curvature)
+            if front.curvature and hasattr(self._value, "least_on_ball"):
+                self._optima[key] = self._value.least_on_ball(weights, front.curvature)
             else:
-                self._optima[key] = self.front.least(lambda scaled: self.cost(scaled, weights))
+                self._optima[key] = front.least(lambda scaled: self.cost(scaled, weights))
         return self._optima[key]
 
     def assess(
         self, weights: Vector, recommended: Solutions, primary: Solutions, supportive: Solutions
-    ) -> dict[str, Any]:
+    ) -> dict[str, Any] | None:
         """The regret of the recommendation, and the papers' best and mean of the population."""
+        if not self.met:
+            return None
         everyone = recommended + primary + supportive
         costs = self.cost(self.perceive(everyone.objectives, everyone.variables), weights)
         followers = costs[1 : 1 + len(primary)] if primary else costs

@@ -45,6 +45,8 @@ class RecordedDecisionMaker:
         return self._profile
 
     def reflect(self, interaction: int) -> Iterator[Drifted | Revision]:
+        if self._judge is not None:
+            self._judge.met = True
         while self._next_is("drift", "revision") and self._next_at(interaction):
             event = self._statements.popleft()
             if event["event"] == "revision":

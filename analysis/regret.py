@@ -31,7 +31,7 @@ class SearchSummary:
                 self._facts["objectives"] = event["names"]
             case "profile":
                 self._facts["first_weights"] = self._facts["weights"] = event["weights"]
-                self._facts["front_estimated"] = event["estimated"]
+                self._facts["front"] = event["front"]
             case "drift":
                 self._facts["weights"] = self._news["weights"] = event["weights"]
                 self._changes.append(event["generation"])

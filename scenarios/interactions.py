@@ -29,7 +29,7 @@ class Interactions(Settings):
             raise SettingError.at(
                 "start",
                 f"the first question comes after generation {start}, but the search ends with "
-                f"generation {generations}. Ask earlier, or raise search.generations.",
+                f"generation {generations}. Lower it, or search for longer.",
             )
         return start
 

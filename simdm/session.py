@@ -18,6 +18,7 @@ from simdm.clock.taps import start_taps
 from simdm.errors import InputError
 from simdm.log import FORMAT, Event, Listener, Sink
 from simdm.scenarios.scenario import Scenario, SearchPart
+from simdm.search.protocol import is_expensive
 from simdm.search.reference import front_of
 
 MAX_SEED = 2**63 - 1
@@ -90,5 +91,5 @@ def versions() -> dict[str, str]:
 
 def is_precious(scenario: Scenario, cast: Cast | None) -> bool:
     """Whether events hold what cannot be had again cheaply: a person's word, or an evaluation."""
-    expensive = scenario.search is not None and "evaluators" in scenario.search.search.table
+    expensive = scenario.search is not None and is_expensive(scenario.search.search)
     return expensive or (cast is not None and "live" in cast.roles.values())

@@ -10,6 +10,10 @@ from simdm.cli.usage_story import usage_story
 
 _ROWS = 20
 _COMPARED = ("regret", "regret_after_change", "best_gap", "hit_rate", "hit@1", "mrr", "stability")
+_FRONTS = {
+    "searched": "The front is unknown: its ideal, nadir and best come from a separate search.",
+    "seen": "The front is unknown and evaluations are dear, so the best is the best evaluated.",
+}
 
 Summary = Mapping[str, Any]
 
@@ -78,8 +82,8 @@ def _outcome(summary: Summary) -> Iterator[str]:
         )
     if "regret" in summary:
         yield "Regret: how much worse than the true best the recommendation was, at that point."
-    if summary.get("front_estimated"):
-        yield "The front is unknown: its ideal, nadir and best come from a separate search."
+    if summary.get("front") in _FRONTS:
+        yield _FRONTS[summary["front"]]
 
 
 def _weights(weights: Sequence[float] | None) -> str:

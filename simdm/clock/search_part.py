@@ -8,6 +8,7 @@ from simdm.clock.generations import Progress, evolve
 from simdm.clock.interview import Interview
 from simdm.log import Event
 from simdm.scenarios.scenario import SearchPart
+from simdm.search.protocol import is_expensive
 
 
 def start_search(
@@ -30,7 +31,7 @@ def start_search(
         nadir=scale and scale.nadir,
     )
     progress = Progress(clock, search, learner)
-    if hasattr(search, "evaluators"):
+    if is_expensive(part.search):
         from simdm.clock.evaluations import work_off
 
         clock.process(work_off(clock, problem, search, progress, evaluations))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -29,15 +30,15 @@ class Front:
     """Points of the cube that are known to lie near the front."""
     curvature: float | None = None
     """r, if the scaled front is the whole of sum(s^r) = 1: 1 for a plane and 2 for a sphere."""
-    estimated: bool = False
-    """Whether a search found it, so that better solutions may exist."""
+    origin: Literal["known", "searched", "seen"] = "known"
+    """Whether it is exact, comes from a separate search, or is just what a run has found."""
 
     def least(self, cost: Cost) -> float:
         """The lowest cost of any scaled point of the front."""
         found = [] if self.points is None else [cost(self.scale(self.points)).min()]
         if (surface := self.surface) is not None:
             found.append(self._descend(lambda unit: cost(self.scale(surface(unit)))))
-        return float(min(found))
+        return float(min(found, default=np.inf))
 
     def _descend(self, cost: Cost) -> float:
         """Differential evolution (Storn and Price, 1997) from the best of many starts.
@@ -57,6 +58,6 @@ class Front:
             trial_costs = cost(trials)
             better = trial_costs <= costs
             members[better], costs[better] = trials[better], trial_costs[better]
-            if costs.max() <= costs.min() + 1e-7:
+            if costs.max() <= costs.min() + 1e-7 + 1e-5 * abs(costs.min()):
                 break
         return float(costs.min())

@@ -3,7 +3,7 @@
 from typing import Any, Protocol
 
 from simdm.arrays import Matrix, Vector
-from simdm.parts import Family
+from simdm.parts import Choice, Family
 from simdm.preferences.learner import Learner
 from simdm.preferences.scale import Scale
 from simdm.search.solutions import Solutions
@@ -57,3 +57,8 @@ SEARCHES: Family[Search] = Family(
     supplies=("space", "rng"),
     key="method",
 )
+
+
+def is_expensive(search: Choice[Search]) -> bool:
+    """A search with `evaluators` has each evaluation logged, and none made twice."""
+    return "evaluators" in search.table

@@ -11,26 +11,27 @@ from simdm.preferences.scale import Scale
 from simdm.problems.front import Front
 from simdm.problems.problem import Problem
 from simdm.search.coevolution import Coevolution
-from simdm.search.protocol import Search
+from simdm.search.protocol import Search, is_expensive
+from simdm.search.solutions import Solutions
 
 _POPULATION = 128
+_REMEMBERED = 8
+
+_searched: dict[tuple[object, ...], Solutions] = {}
 
 
-def front_of(problem: Problem, planned: Choice[Search]) -> Front:
+def front_of(problem: Problem, planned: Choice[Search]) -> Front | None:
     """The known front, or one estimated with as many evaluations as the planned search has.
 
-    The seed is fixed, so that all runs of a problem share one yardstick.
+    None for an expensive problem of unknown scale, on which no evaluation is spent.
     """
-    if problem.front is not None:
-        return replace(problem.front, scale=problem.space.scale or problem.front.scale)
     space = problem.space
+    if problem.front is not None:
+        return replace(problem.front, scale=space.scale or problem.front.scale)
+    if is_expensive(planned):
+        return space.scale and Front(space.scale, origin="seen")
     evaluations = planned.table.get("generations", 0) * planned.table.get("population", 1)
-    search = Coevolution(space, np.random.default_rng(0), population=_POPULATION, primary=1)
-    for _ in range(max(evaluations // _POPULATION, 50)):
-        variables = search.ask()
-        search.tell(variables, *problem.measure(variables))
-    if not (found := search.offer()):
-        raise nothing_feasible(problem)
+    found = _search(problem, max(evaluations // _POPULATION, 50))
 
     def surface(unit: Matrix) -> Matrix:
         objectives, violations = problem.measure(space.from_unit(unit))
@@ -41,7 +42,36 @@ def front_of(problem: Problem, planned: Choice[Search]) -> Front:
     scale = space.scale or Scale.spanning(found.objectives, space.signs)
     width = np.maximum(space.upper - space.lower + space.integer, 1e-300)
     starts = (found.variables - space.lower + space.integer / 2) / width
-    return Front(scale, found.objectives, surface, len(width), starts, estimated=True)
+    return Front(scale, found.objectives, surface, len(width), starts, origin="searched")
+
+
+def _search(problem: Problem, generations: int) -> Solutions:
+    """The seed is fixed, so that all runs of a problem share one yardstick, found once.
+
+    A problem is taken for one already searched if it gives the same for the whole first generation
+    and for all that was found then.
+    """
+    space = problem.space
+    search = Coevolution(space, np.random.default_rng(0), population=_POPULATION, primary=1)
+    first = search.ask()
+    measured = problem.measure(first)
+    scale = (space.scale.ideal, space.scale.nadir) if space.scale else ()
+    marks = (array.tobytes() for array in (first, *measured, space.signs, *scale))
+    key = (problem.title, generations, *marks)
+    if (found := _searched.get(key)) is not None:
+        objectives, violations = problem.measure(found.variables)
+        if np.array_equal(objectives, found.objectives) and not violations.any():
+            return found
+    search.tell(first, *measured)
+    for _ in range(generations - 1):
+        variables = search.ask()
+        search.tell(variables, *problem.measure(variables))
+    if not (found := search.offer()):
+        raise nothing_feasible(problem)
+    if len(_searched) >= _REMEMBERED:
+        _searched.clear()
+    _searched[key] = found
+    return found
 
 
 def nothing_feasible(problem: Problem) -> InputError:

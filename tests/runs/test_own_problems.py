@@ -28,7 +28,7 @@ def test_a_function_is_solved_along_the_inverse_weights():
 
     assert chosen(summary) == pytest.approx([0.75, 0.5], abs=0.03)
     assert summary["optimum"] == pytest.approx(0.1875, rel=0.01)
-    assert summary["front_estimated"]
+    assert summary["front"] == "searched"
 
 
 def test_units_change_nothing():
@@ -145,3 +145,31 @@ def test_modules_of_one_name_beside_two_scenarios_stay_apart(tmp_path):
         found.append(simdm.run(folder / "s.toml").summary["recommendation"]["objectives"][0])
 
     assert found == pytest.approx([0, 100], abs=0.1)
+
+
+def test_a_function_that_changes_gets_a_new_reference_front():
+    dent = 0.0
+
+    def dented(x):
+        return line(x) - dent * (np.abs(x[:, 1:] - 0.5) < 1e-3)
+
+    before = solve(dented)["optimum"]
+    dent = 0.5
+
+    assert before == pytest.approx(0.1875, rel=0.01)
+    assert solve(dented)["regret"] < 0.05
+
+
+def test_an_expensive_function_is_evaluated_only_by_the_search():
+    calls = []
+
+    def counted(x):
+        calls.append(len(x))
+        return line(x)
+
+    problem = {"function": counted, "lower": [0, 0], "upper": [1, 1], "objectives": 2}
+    run = simdm.run({"problem": problem, "search": {"method": "bayes", "evaluations": 20}})
+
+    assert sum(calls) == 20
+    assert run.summary["front"] == "seen"
+    assert run.summary["regret"] >= 0

@@ -24,7 +24,7 @@ WRITTEN = "%m/%d/%y %I:%M:%S %p"
 def pandas_log(path: Path) -> object:
     """Each user's times and items, oldest first. pandas is told the layout; simdm is not."""
     if path.suffix == ".jsonl":
-        rows = pd.read_json(path, lines=True, convert_dates=False)
+        rows = pd.read_json(path, lines=True, dtype=False)
     else:
         rows = pd.read_csv(path, dtype={"user": str, "item": str}, keep_default_na=False)
     if not pd.api.types.is_numeric_dtype(rows.time):

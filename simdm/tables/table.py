@@ -12,9 +12,10 @@ from simdm.tables.formats import MAX_CELLS, MAX_COLUMNS, Rows, read_rows
 from simdm.tables.header import HEAD_ROWS, Wanted, find_header
 from simdm.tables.source import Source
 
+# How the first cell of a footer's row starts, and what else may stand in a row by itself.
 _FOOTER = re.compile(
-    r"((grand )?totals?|sum|average|mean):?$|# |```|(total|source|note)s?:"
-    r"|(created|generated|exported|printed)(:| (by|on|at|with|from)\b)",
+    r"((grand )?totals?( rows| events| records)?|sum|average|mean):?$|# |```|(total|source|note)s?:"
+    r"|(created|generated|exported|printed)(:| (\d|(by|on|at|with|from)\b))",
     re.I,
 )
 _REMARK = re.compile(r"^(end\b|page \d|[-=*_#]{3}|\(?\d+ (rows?|records?)\b)|: | .* .*\.$", re.I)

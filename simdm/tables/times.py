@@ -158,7 +158,7 @@ def _date_order(
             raise blame(
                 row,
                 f"{quoted(cells[row])} is ambiguous: the day or the month could come first. "
-                "Say which with --day-first or --month-first (in Python, day_first), "
-                "or write dates like 2024-03-12.",
+                "Write dates like 2024-03-12, or say which: --day-first or --month-first "
+                "(day_first in Python and in scenarios).",
             )
     return True

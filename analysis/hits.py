@@ -1,7 +1,5 @@
 """Tallies of how well screens foretold taps. None of them grows with the number of taps."""
 
-import math
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,12 +9,14 @@ CUTOFFS = (1, 2, 3, 4, 5, 10)
 STRETCHES = 56
 AROUND_CHANGE = 200
 """The taps on either side of a change whose hit rates are compared."""
+BLOCK = 20
+"""The taps in each point of the curve that follows a change."""
 FOLLOWED = 1000
 """The taps after a change in which a recovery is looked for."""
 RECOVERED = 0.9
 """The share of the earlier hit rate that counts as a recovery."""
-SMOOTHING = 40
-"""The taps, of all users together, on either side of a point of the recovery curve."""
+CONFIRMING = 50
+"""The taps that must follow a recovery for it to count."""
 
 
 def share(part: float, whole: float) -> float | None:
@@ -61,7 +61,6 @@ class Recovery:
     """The hits around one change of habits, pooled over the users who went through it."""
 
     time: float
-    users: int = 0
     taps_before: int = 0
     hits_before: int = 0
     taps: list[int] = field(default_factory=lambda: [0] * FOLLOWED)
@@ -73,19 +72,20 @@ class Recovery:
         return {
             "time": self.time,
             "before": before,
-            "after": share(sum(self.hits[:AROUND_CHANGE]), sum(self.taps[:AROUND_CHANGE])),
+            "after": self._hit_rate(0, AROUND_CHANGE),
+            "curve": [self._hit_rate(tap, tap + BLOCK) for tap in range(0, AROUND_CHANGE, BLOCK)],
             "taps_to_recover": self._taps_to_reach(RECOVERED * before) if before else None,
         }
 
+    def _hit_rate(self, first: int, end: int) -> float | None:
+        return share(sum(self.hits[first:end]), sum(self.taps[first:end]))
+
     def _taps_to_reach(self, level: float) -> int | None:
-        """The first tap around which the hit rate is at this level, if there is one."""
-        reach = max(2, math.ceil(SMOOTHING / self.users))
-        taps, hits = _moving_sums(self.taps, reach), _moving_sums(self.hits, reach)
-        reached = np.flatnonzero(
-            (hits >= level * taps) & (taps > reach) & np.array(self.taps, bool)
-        )
-        return int(reached[0]) if len(reached) else None
+        """Where the best-fitting rising curve of the hit rate reaches this level, if it does.
 
-
-def _moving_sums(counts: Sequence[int], reach: int) -> np.ndarray:
-    return np.convolve(counts, np.ones(2 * reach + 1, int), mode="same")
+        That curve is the isotonic regression, and it crosses a level where the running shortfall
+        of hits peaks. Unlike the first crossing of a moving average, a lucky streak cannot fool it.
+        """
+        shortfall = np.cumsum(np.r_[0, level * np.array(self.taps) - self.hits])
+        peak = int(shortfall.argmax())
+        return peak if np.count_nonzero(self.taps[peak:]) >= CONFIRMING else None

@@ -99,7 +99,6 @@ class UsageSummary:
             if user.changes == len(self._recoveries):
                 self._recoveries.append(Recovery(time))
             user.recovery = self._recoveries[user.changes]
-            user.recovery.users += 1
             user.recovery.taps_before += min(user.scored, AROUND_CHANGE)
             user.recovery.hits_before += user.latest_hits.bit_count()
         user.changes += 1

@@ -11,7 +11,8 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-CASES = ((1, 28), (1, 280), (1, 840), (1, 8400), (1000, 1), (10_000, 1))
+CASES = ((1, 100), (1, 1000), (1, 10_000), (1000, 1), (10_000, 1))
+HABITS = {"taps_per_day": 50}  # A tap is two events, so the largest cases have a million.
 
 
 def measure(users: int, days: int, sorter: str) -> tuple[int, float, float, float]:
@@ -19,7 +20,7 @@ def measure(users: int, days: int, sorter: str) -> tuple[int, float, float, floa
     import simdm
 
     def scenario(users: int, days: int) -> dict:
-        crowd = {"count": users, "days": days, "drift": {"kind": "abrupt"}}
+        crowd = {"count": users, "days": days, "habits": HABITS, "drift": {"kind": "abrupt"}}
         return {"format": 1, "mobile_users": crowd, "sorter": {"kind": sorter}}
 
     def peak() -> float:

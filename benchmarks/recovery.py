@@ -1,7 +1,7 @@
 """How each sorter copes when habits change at a stroke: python benchmarks/recovery.py
 
 Every sorter meets the same users, with the default habits, for 14 days before the change and 7
-after it. The intervals are of paired differences, over users.
+after it. The 95% intervals are of paired differences, over users.
 """
 
 import argparse
@@ -38,8 +38,8 @@ def main() -> None:
     drift = {"kind": "abrupt", "day": 14, "share": options.share}
     settings = MobileUsers.model_validate({"count": options.users, "days": 21, "drift": drift})
 
-    print("| sorter | hit@4 before | 200 taps after | behind the first (95%) | taps to recover |")
-    print("|---|---:|---:|---:|---:|")
+    print("| sorter | hit@4 before | next 20 | next 200 | behind the first | taps to recover |")
+    print("|---|---:|---:|---:|---:|---:|")
     first = None
     for sorter in options.sorter or SORTERS.members:
         change, after = meet_change(sorter, settings, options.seed)
@@ -48,8 +48,9 @@ def main() -> None:
         else:
             low, high = stats.ttest_rel(first, after).confidence_interval()
             behind = f"{(first - after).mean():+.3f} ({low:+.3f} to {high:+.3f})"
-        taps = "over 800" if change["taps_to_recover"] is None else change["taps_to_recover"]
-        print(f"| {sorter} | {change['before']:.3f} | {change['after']:.3f} | {behind} | {taps} |")
+        taps = "none seen" if change["taps_to_recover"] is None else change["taps_to_recover"]
+        rates = f"{change['before']:.3f} | {change['curve'][0]:.3f} | {change['after']:.3f}"
+        print(f"| {sorter} | {rates} | {behind} | {taps} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from simdm.cli.shared import (
+    json_option,
+    out_option,
+    print_json,
+    print_rich,
+    seed_option,
+    stdout_kept_clean,
+)
+
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
@@ -25,9 +34,9 @@ if TYPE_CHECKING:
 @click.option("--time", metavar="COLUMN", help="The column of times.")
 @click.option("--item", metavar="COLUMN", help="The column of items.")
 @click.option("--day-first/--month-first", default=None, help="How to read a date like 01/02/2024.")
-@click.option("--seed", default=0, show_default=True, help="For sorters that draw at random.")
-@click.option("--out", type=click.Path(path_type=Path), help="A new folder for runs and tables.")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
+@seed_option
+@out_option("A new folder for a run of each sorter, and tables of scores.")
+@json_option
 def evaluate(log: Path, as_json: bool, **options: Any) -> None:
     """Score sorters on a real usage log.
 
@@ -36,18 +45,17 @@ def evaluate(log: Path, as_json: bool, **options: Any) -> None:
     from rich.console import Console
 
     from simdm import evaluation
-    from simdm.log import to_json
 
-    with Console(stderr=True).status("Reading the log") as status:
+    with stdout_kept_clean(), Console(stderr=True).status("Reading the log") as status:
 
         def show_progress(done: int, total: int) -> None:
             status.update(f"Scoring sorter {done + 1} of {total}")
 
         result = evaluation.evaluate(log, progress=show_progress, **options)
     if as_json:
-        click.echo(to_json(result), nl=False)
+        print_json(result)
     else:
-        Console().print(_story(result))
+        print_rich(_story(result))
 
 
 def _story(result: Mapping[str, Any]) -> "RenderableType":

@@ -10,6 +10,8 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from simdm.analysis.hits import BLOCK
+
 DAY = 86400
 ROWS = 14
 BAR = 25
@@ -58,10 +60,10 @@ def _timeline(summary: Mapping[str, Any], start: float) -> Table:
 
 def _change(change: Mapping[str, Any], start: float) -> str:
     taps = change["taps_to_recover"]
-    outcome = {None: "no recovery seen", 0: "no dip"}.get(taps, f"recovered after {taps} taps")
+    outcome = {None: "no recovery seen", 0: "no lasting dip"}.get(taps, f"back after {taps} taps")
     return (
-        f"Change on day {round((change['time'] - start) / DAY, 1):g}: hit rate "
-        f"{percent(change['before'])} before, {percent(change['after'])} just after, {outcome}."
+        f"Change on day {round((change['time'] - start) / DAY, 1):g}: {percent(change['before'])} "
+        f"before, {percent(change['curve'][0])} in the next {BLOCK} taps, {outcome}."
     )
 
 

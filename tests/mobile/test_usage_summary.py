@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from rich.console import Console
+from scipy.optimize import isotonic_regression
 
 from simdm.agents.mobile import RecordedUser
 from simdm.analysis.hits import Series
@@ -57,12 +58,22 @@ def test_recovery_is_found_where_the_hits_resume():
 
     assert summary["hit_rate_before_change"] == 1
     assert summary["hit_rate_after_change"] == 170 / 200
-    assert summary["taps_to_recover"] == pytest.approx(30, abs=2)
+    assert summary["habit_changes"][0]["curve"] == [0, 0.5, *[1] * 8]
+    assert summary["taps_to_recover"] == 30
 
 
 @pytest.mark.parametrize(("after", "taps"), [("+" * 100, 0), ("-" * 100, None), ("+", None)])
 def test_no_dip_and_no_recovery_are_told_apart(after, taps):
     assert listened(scripted("+" * 99 + "|" + after)).result()["taps_to_recover"] == taps
+
+
+@given(st.text("+-", max_size=200))
+def test_recovery_is_where_the_isotonic_regression_crosses(after):
+    after += "+" * 60
+    fitted = isotonic_regression([sign == "+" for sign in after]).x
+    summary = listened(scripted("++-" * 33 + "++|" + after)).result()
+
+    assert summary["taps_to_recover"] == (fitted < 0.9 * 68 / 101).sum()
 
 
 @given(st.text("+-|"))

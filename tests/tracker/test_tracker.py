@@ -119,7 +119,7 @@ def test_a_new_scale_applies_to_earlier_answers(directions, answers):
     scale = Scale(np.array([0.0, 50.0, -3.0]), np.array([1000.0, 10.0, -2.0]))
     early, late = made(directions=directions), made(directions=directions)
     early.rescale(scale)
-    late.rescale(Scale(scale.ideal, scale.nadir + [0, 0, 0.3]))
+    late.rescale(Scale(scale.ideal, scale.nadir + np.array([0, 0, 0.3])))
     for options in sphere(2 * answers).reshape(answers, 2, 3):
         for tracker in (early, late):
             tracker.tell(scale.ideal + options * scale.span, costs(FIRST, options).argmin())

@@ -13,7 +13,7 @@ import numpy as np
 from simdm.arrays import Matrix
 from simdm.preferences.tracker.kernels import student_density
 
-LEAST_VARIANCE = 1e-5
+LEAST_VARIANCE = 1e-7
 
 
 def freedom(dimension: int) -> int:

@@ -37,7 +37,7 @@ class Tracker:
     objectives: int
     rng: np.random.Generator = field(default_factory=np.random.default_rng)
     _: KW_ONLY
-    hazard: Annotated[float, Field(gt=0, le=_MOST_HAZARD)] = 0.025
+    hazard: Annotated[float, Field(gt=0, le=_MOST_HAZARD)] = 0.03
     """The chance of a silent change between two early questions. Higher follows one sooner."""
     norm: Norm | None = None
     """The L-norm, if it is known: "chebyshev", 4, "euclidean" or "linear". Else it is learned."""

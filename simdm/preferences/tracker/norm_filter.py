@@ -21,15 +21,15 @@ from simdm.preferences.tracker.panel import MEMBERS, Panel
 
 # Prior chances: of each p, and of each kind of noise as (sharpness, slip rate).
 NORMS = {math.inf: 0.85, 4.0: 0.03, 2.0: 0.04, 1.0: 0.08}
-NOISES = {(4, 0.04): 0.01, (16, 0.02): 0.02, (1024, 0.1): 0.25, (1024, 0.001): 0.72}
+NOISES = {(4, 0.04): 0.01, (16, 0.02): 0.02, (4096, 0.1): 0.25, (4096, 0.001): 0.72}
 PRIOR_SPREAD = 0.75  # of a log weight
 STEP = 0.3  # of a log weight
 # The chance of a move, in units of the hazard: (jump or step, state).
-RESTLESSNESS = np.array([[1.0, 2.4, 1.0], [0.2, 0.2, 0.0]])
+RESTLESSNESS = np.array([[1.0, 1.2, 1.0], [0.2, 0.2, 0.0]])
 KEEPS_DRIFTING = 0.35
 HALVING_AGE = 20  # occasions after which the hazard is half of what it was
 LEAST_SHARE = 1e-7  # so that a norm or noise that was ruled out long ago can come back
-POINTS = 128  # for each bump, norm and dimension
+POINTS = 128  # for each bump, norm and dimension, counting from 4 to 8 dimensions
 
 
 class State(NamedTuple):
@@ -77,7 +77,7 @@ class NormFilter:
         self._hazard = hazard
         self._norms = np.array(list(norms))
         self._noises = np.array(list(NOISES), dtype=float)
-        self._size = POINTS * min(max(objectives - 1, 2), 8)
+        self._size = POINTS * min(max(objectives - 1, 4), 8)
         self._prior = Bump.round(len(norms), objectives - 1, PRIOR_SPREAD)
         shares = np.zeros((len(norms), 3, len(NOISES)))
         shares[:, UNCHANGED] = np.outer(list(norms.values()), list(NOISES.values()))

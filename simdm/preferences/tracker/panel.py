@@ -33,9 +33,10 @@ class Panel(NamedTuple):
         Without noise, those are the set whose best member loses least (Viappiani and Boutilier,
         NeurIPS 2010). So such sets make the shortlist, which is then judged with the noise.
         """
-        # Regret^(3/4): regret itself spends too many questions on remote chances.
-        losses = np.sqrt(self.regrets())
-        losses *= np.sqrt(losses)
+        # R^(3/4) + R^(1/4) / 5. Regret itself would spend too many questions on remote chances,
+        # and stop refining once it is small.
+        root = np.sqrt(self.regrets())
+        losses = np.sqrt(root) * (root + np.float32(0.2))
         seeds = np.unique(losses[:: max(1, len(losses) // _SEEDS)].argmin(axis=1))
         grown = np.sort(_good_sets(losses, seeds, count), axis=1)
         shortlist = np.array(list(dict.fromkeys(map(tuple, grown.tolist()))))

@@ -1,0 +1,179 @@
+"""Replaying choices that were recorded elsewhere, such as a survey's."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from simdm import records
+from simdm.arrays import Matrix
+from simdm.errors import InputError, near_miss
+from simdm.parts import Choice
+from simdm.preferences.learner import LEARNERS, Learner
+from simdm.preferences.surveys import Survey, read_survey
+from simdm.preferences.tracker import Tracker
+from simdm.preferences.tracker.learner import MOST_OBJECTIVES
+from simdm.replays.answer_files import write_answers
+from simdm.replays.foretelling import Person, foretell, marks, people_of, score
+from simdm.replays.portraits import portray
+from simdm.replays.stand_in import WhatIf
+from simdm.scenarios.reading import Document
+from simdm.scenarios.scenario import SEARCH_TABLES
+from simdm.settings import SettingError, Settings, explained, refuse_unknown, within
+from simdm.streams import stream
+
+FORMAT = 1
+MOST_OPTIONS = 100
+# The other learners take milliseconds an answer. Unless one is asked for, they get about this many.
+SAMPLED_ANSWERS = 4_000
+
+
+@dataclass(frozen=True)
+class AnswersReplay:
+    summary: dict[str, Any] = field(repr=False)
+    folder: Path | None = None
+
+
+class Columns(Settings):
+    """The `survey` settings, for a table whose columns have unusual names."""
+
+    person: str | None = None
+    question: str | None = None
+    chosen: str | None = None
+    day: str | None = None
+    attributes: list[str] | None = None
+    day_first: bool | None = None
+
+
+class Request(Settings):
+    """The settings that do not belong to a "what if"."""
+
+    survey: Columns = Columns()
+    person: str | int | None = None
+    learner: dict[str, Any] | str | None = None
+
+
+def replay_answers(
+    path: str | PathLike[str],
+    *,
+    overrides: Mapping[str, Any] | None = None,
+    out: str | PathLike[str] | None = None,
+    seed: int = 0,
+) -> AnswersReplay:
+    """Score the learners on a table of choices, and follow each person's weights through it.
+
+    `overrides` takes dotted keys: `survey.*` names columns, `person` picks one person, and
+    `learner.*` one learner. Any other key of a search scenario asks "what if" of a stand-in.
+    """
+    source, overrides = str(path), overrides or {}
+    tables = Document({}, source).overridden(overrides).tables
+    with explained(source):
+        refuse_unknown(tables, (*Request.model_fields, *SEARCH_TABLES))
+        request = Request.model_validate(
+            {k: tables[k] for k in Request.model_fields if k in tables}
+        )
+    survey = read_survey(source, **dict(request.survey))
+    simulated = not tables.keys() <= Request.model_fields.keys()
+    with explained(source):
+        _check_size(survey)
+        names = _names(survey, request.person, simulated)
+        with within("learner"):
+            learners = _learners(request.learner, len(survey.attributes))
+    scenario = {k: v for k, v in overrides.items() if k.split(".")[0] in SEARCH_TABLES}
+    what_if = WhatIf.checked(source, scenario, len(survey.attributes)) if simulated else None
+    if folder := None if out is None else Path(out):
+        records.claim(folder)
+
+    people = [person for person in people_of(survey) if person.name in names]
+    settings = learners["tracker"].settings if "tracker" in learners else {}
+    summary = {
+        "format": FORMAT,
+        "source": Path(source).name,
+        "seed": seed,
+        "attributes": survey.attributes,
+        **_compare(people, learners, settings, seed),
+        "notes": survey.notes,
+    }
+    if what_if:
+        changes = [change["answer"] for change in summary["people"][people[0].name]["changes"]]
+        run_folder = folder and folder / "stand-in"
+        summary["stand_in"] = what_if.run(people[0], changes, settings, seed, run_folder)
+    if folder:
+        write_answers(folder, summary)
+    return AnswersReplay(summary, folder)
+
+
+def _check_size(survey: Survey) -> None:
+    options = max(len(answer.options) for answers in survey.people.values() for answer in answers)
+    if options > MOST_OPTIONS:
+        raise InputError(f"a question has {options:,} options, past the limit of {MOST_OPTIONS}.")
+    if len(survey.attributes) > MOST_OBJECTIVES:
+        cause = f"there are {len(survey.attributes):,}, past the limit of {MOST_OBJECTIVES}."
+        raise SettingError.at("survey.attributes", f"{cause} Name those that matter.")
+
+
+def _names(survey: Survey, wanted: str | int | None, just_one: bool) -> set[str]:
+    """Who is replayed. A "what if" that names nobody takes whoever answered most."""
+    if wanted is None and just_one:
+        return {max(survey.people, key=lambda name: len(survey.people[name]))}
+    if wanted is not None and str(wanted) not in survey.people:
+        hint = near_miss(str(wanted), list(survey.people)[:500])
+        raise SettingError.at("person", f"nobody is called {wanted!r}. {hint:.200}")
+    return set(survey.people) if wanted is None else {str(wanted)}
+
+
+def _learners(given: dict[str, Any] | str | None, attributes: int) -> dict[str, Choice[Learner]]:
+    """The one asked for, or else all. With one attribute, the others have nothing to learn."""
+    if given:
+        table = {"kind": given} if isinstance(given, str) else {"kind": "tracker", **given}
+        choices = [LEARNERS.choose(table)]
+    else:
+        others = [kind for kind in LEARNERS.members if kind != "tracker" and attributes > 1]
+        choices = [LEARNERS.choose(kind) for kind in ("tracker", *others)]
+    return {choice.kind.lower(): choice for choice in choices}
+
+
+def _compare(
+    people: Sequence[Person],
+    learners: Mapping[str, Choice[Learner]],
+    settings: Mapping[str, Any],
+    seed: int,
+) -> dict[str, Any]:
+    portraits, tracked = {}, {}
+    for person in people:
+        forecasts, portrait = portray(person, settings)
+        tracked[person.name] = marks(person.answers, forecasts)
+        own = score([tracked[person.name]])
+        scores = {key: own[key] for key in ("accuracy", "log_loss")}
+        portraits[person.name] = {"answers": len(person.answers), **scores, **portrait}
+    results = {}
+    for name, kind in learners.items():
+        is_tracker = kind.factory is Tracker
+        group = people if is_tracker or len(learners) == 1 else _sample(people, seed)
+        paired: list[Matrix] = [tracked[person.name] for person in group]
+        marked = (
+            paired if is_tracker else [marks(p.answers, foretell(kind, p, seed)) for p in group]
+        )
+        beside = {"people": len(group), "tracker_log_loss": score(paired)["log_loss"]}
+        results[name] = score(marked) | beside
+    guesses = [marks(p.answers, [_even(a.options) for a in p.answers]) for p in people]
+    return {
+        "answers": sum(len(person.answers) for person in people),
+        "guessing": score(guesses),
+        "learners": results,
+        "people": portraits,
+    }
+
+
+def _sample(people: Sequence[Person], seed: int) -> list[Person]:
+    """People at random, until they have given enough answers."""
+    order = stream(seed, "sample").permutation(len(people))
+    totals = np.cumsum([len(people[index].answers) for index in order])
+    return [people[index] for index in order[: np.searchsorted(totals, SAMPLED_ANSWERS) + 1]]
+
+
+def _even(options: Matrix) -> Matrix:
+    return np.full(len(options), 1 / len(options))

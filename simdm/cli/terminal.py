@@ -69,8 +69,9 @@ def _revise(content: Content) -> Revision | None:
 
 def _so_far(content: Content) -> list[str]:
     names = [_printable(objective["name"]) for objective in content["objectives"]]
-    lines = []
-    if weights := (content["belief"] or {}).get("weights"):
+    belief = content["belief"] or {}
+    lines = [f"Learned: {_printable(rule)}" for rule in belief.get("rules", ())]
+    if weights := belief.get("weights"):
         shares = (f"{name} {weight:.0%}" for name, weight in zip(names, weights, strict=True))
         lines.append(f"What seems to matter to you: {', '.join(shares)}")
     if (pick := content["recommendation"]) and content["answers"]:

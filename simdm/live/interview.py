@@ -1,5 +1,6 @@
 """What a live decision maker sees, gathered from the events of their own run."""
 
+import re
 from collections.abc import Sequence
 from math import floor, log10
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from simdm.arrays import Matrix
-from simdm.log import Event, content_of
+from simdm.log import FORMAT, Event, content_of
 from simdm.scenarios.scenario import SearchPart
 
 _DIGITS = range(4, 18)
@@ -18,6 +19,7 @@ class InterviewView:
         self.turn = 0
         self._interactions = part.interactions.count
         self._generation, self._generations = 0, part.new_search(0).generations
+        self._names: list[str] = []
         self._objectives: list[dict[str, Any]] = []
         self._known_ends: list[Any] = []
         self._population: list[Any] = []
@@ -37,8 +39,8 @@ class InterviewView:
                 self._population = [*event["primary"], *event["supportive"]]
             case "recommendation":
                 (self._recommendation,) = self._cards([event["objectives"]], [event.get("label")])
-                names = (objective["name"] for objective in self._objectives)
-                self._solution = content_of(event, "generation") | {"names": list(names)}
+                about = {"format": FORMAT, "names": self._names}
+                self._solution = about | content_of(event, "generation")
             case "question":
                 self._question = {key: event[key] for key in ("number", "interaction")}
                 self._question["options"] = self._cards(event["options"], event.get("labels"))
@@ -52,6 +54,8 @@ class InterviewView:
                 self.turn += 1
             case "belief":
                 self._belief = content_of(event, "generation", "answers")
+                if rules := event.get("rules"):
+                    self._belief["rules"] = list(map(self._with_names, rules))
 
     def progress(self) -> float:
         return self._generation / self._generations
@@ -68,15 +72,19 @@ class InterviewView:
         }
 
     def _describe(self, problem: Event) -> None:
-        units = problem["units"] or [""] * len(problem["names"])
+        self._names = problem["names"]
+        units = problem["units"] or [""] * len(self._names)
         self._objectives = [
             {"name": name, "unit": unit, "maximize": maximize}
-            for name, unit, maximize in zip(
-                problem["names"], units, problem["maximize"], strict=True
-            )
+            for name, unit, maximize in zip(self._names, units, problem["maximize"], strict=True)
         ]
         if problem["ideal"] is not None:
             self._known_ends = [problem["ideal"], problem["nadir"]]
+
+    def _with_names(self, rule: str) -> str:
+        """A learner knows the objectives only as f1, f2..."""
+        names = {f"f{number}": name for number, name in enumerate(self._names, 1)}
+        return re.sub(r"\bf\d+\b", lambda found: names.get(found[0], found[0]), rule)
 
     def _cards(self, options: Any, labels: Sequence[str | None] | None) -> list[dict[str, Any]]:
         """Each option's name, its objectives as text, and as bars from 0 (worst) to 1 (best)."""

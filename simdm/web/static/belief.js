@@ -6,9 +6,9 @@ const note = (text) => element("p.muted", {}, text);
 
 export function learned(objectives, belief) {
   if (!belief) return [note("Nothing is known until you have answered.")];
-  const { weights, low, high, changed, dropped } = belief;
-  if (!weights) return [note("This learner does not report weights.")];
-  const rows = objectives.map(({ name }, index) =>
+  const { weights, low, high, rules, changed, dropped } = belief;
+  if (!weights && !rules) return [note("This learner reports neither weights nor rules.")];
+  const rows = (weights ? objectives : []).map(({ name }, index) =>
     element(
       "span.measure",
       {},
@@ -24,6 +24,7 @@ export function learned(objectives, belief) {
   );
   return [
     ...rows,
+    ...(rules ?? []).map((rule) => element("p.rule", {}, rule)),
     low && high && note("The band shows the likely range."),
     changed && note("Your answers suggest that you have changed your mind."),
     dropped > 0 && note(`Earlier answers set aside, as newer ones contradict them: ${dropped}.`),

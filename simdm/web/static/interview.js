@@ -46,7 +46,6 @@ function solution(card) {
 }
 
 function ask(question) {
-  // Nothing is chosen at first, so the second half of a double click sends nothing.
   fill("options", choices("choice", content.objectives, question));
   byId("certain").checked = false;
   updateForm();
@@ -105,7 +104,7 @@ form.onsubmit = (event) => {
     certain: byId("certain").checked,
     response_time: (performance.now() - askedAt) / 1000,
   };
-  session.say("answer", answer, "Answer saved");
+  session.say("answer", answer);
 };
 revision.onchange = () => {
   byId("save").disabled = revised().every((now, index) => now === content.answers[index].choice);
@@ -113,7 +112,7 @@ revision.onchange = () => {
 revision.onsubmit = (event) => {
   event.preventDefault();
   review.close();
-  session.say("revision", { choices: revised() }, "Changes saved");
+  session.say("revision", { choices: revised() });
 };
 byId("revise").onclick = openReview;
 byId("cancel").onclick = () => review.close();

@@ -54,8 +54,7 @@ function tile(item, caption = item) {
   const icon = element("span.icon", { ariaHidden: "true" }, [...item][0].toUpperCase());
   const hue = [...item].reduce((hash, letter) => (hash * 31 + letter.codePointAt(0)) % 360, 0);
   icon.style.setProperty("--hue", hue);
-  // The second half of a double click would land on whatever took the tile's place.
-  const onclick = (click) => click.detail < 2 && session.say("tap", { item }, "Tap saved");
+  const onclick = () => session.say("tap", { item });
   return element("button.tile", { value: item, title: item, onclick }, icon, element("span", {}, caption));
 }
 
@@ -72,25 +71,24 @@ function search() {
 }
 
 function drawReasons({ screen, reasons }) {
-  const number = (value) => String(+value.toPrecision(2));
+  const number = (value) => (value ?? 0).toLocaleString("en", { maximumSignificantDigits: 2 });
+  const chip = ([cause, value]) => element("span", {}, `${cause} `, element("b", {}, number(value)));
   const rows = reasons.map(({ item, score, evidence }) =>
     element(
       "li",
       {},
       element("strong", {}, item),
-      element("span.muted", {}, ` score ${number(score ?? 0)}`),
+      element("span.muted", {}, ` score ${number(score)}`),
       element(
         "span.evidence",
         {},
-        evidence
-          .slice(0, MOST_EVIDENCE)
-          .map(([cause, value]) => element("span", {}, `${cause} `, element("b", {}, number(value ?? 0)))),
+        evidence.slice(0, MOST_EVIDENCE).map(chip),
       ),
     ),
   );
   fill("reasons", rows);
-  const why = screen.length ? "This sorter gives no reasons." : "Suggestions begin after two items.";
-  byId("no-reasons").textContent = rows.length ? "" : why;
+  const lack = screen.length ? "This sorter gives no reasons." : "Suggestions begin after two items.";
+  byId("reasons-note").textContent = rows.length ? "The sorter's evidence for each item." : lack;
 }
 
 function column({ kind, screen, hits }, index) {
@@ -123,5 +121,5 @@ byId("search").onsubmit = (event) => {
   if (query.value.trim()) byId("found").firstChild.click();
 };
 byId("leave").onclick = () => byId("confirm").showModal();
-byId("finish").onclick = () => session.say("leave", {}, "");
+byId("finish").onclick = () => session.say("leave", {});
 addEventListener("keydown", pressKey);

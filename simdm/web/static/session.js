@@ -8,6 +8,15 @@ const RETRY = 1000;
 const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
 const notify = (text) => (byId("notice").textContent = text);
 
+/** A held Enter, or the second half of a double click, would act on the next turn's page. */
+function dropRepeat(event) {
+  const held = event.repeat && event.key === "Enter";
+  if (held || (event.detail > 1 && event.target.closest("button"))) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
+}
+
 export class Session {
   #state = { status: "working", turn: -1 };
   #sending = false;
@@ -18,13 +27,13 @@ export class Session {
   constructor(draw, work = () => {}) {
     this.draw = draw;
     this.work = work;
-    // A held key would otherwise go on to answer the next turn.
-    addEventListener("keydown", (key) => key.repeat && key.key === "Enter" && key.preventDefault());
+    addEventListener("keydown", dropRepeat, true);
+    addEventListener("click", dropRepeat, true);
     this.#follow();
   }
 
   /** Say something about the turn on display. It is sent until the server replies. */
-  async say(kind, message, confirmation) {
+  async say(kind, message) {
     if (this.#sending || this.#state.status !== "waiting") return;
     this.#sending = true;
     this.#changes += 1;
@@ -36,7 +45,8 @@ export class Session {
       body: JSON.stringify({ turn: this.#state.turn, ...message }),
     });
     this.#sending = false;
-    if (reply) notify(reply.saved ? confirmation : "That step was already taken, and counts once.");
+    if (reply?.saved) notify("Saved");
+    else if (reply && reply.status !== "failed") notify("Already answered; it counts once");
     this.#show(reply ?? this.#state);
     this.#wake();
   }

@@ -1,0 +1,93 @@
+"""`simdm run --interactive`, and continuing a live session from any point of its log."""
+
+import json
+from itertools import accumulate
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import given
+from hypothesis import strategies as st
+
+import simdm
+from simdm.agents.protocol import Answer, Revision
+from simdm.cli import main
+from simdm.live import DECISION_MAKER, Sitting
+from simdm.live.interview import told_apart
+from simdm.scenarios.reading import read
+
+
+def sit(scenario, folder, typed, *options):
+    arguments = ["run", scenario, "--interactive", "--out", str(folder), *options]
+    return CliRunner().invoke(main, arguments, input=typed)
+
+
+def test_an_interrupted_terminal_session_goes_on_where_it_stopped(flats, tmp_path):
+    run = tmp_path / "run"
+    first = sit(flats, run, "what?\nc\nb!\nr\n1\na\n?\n")
+    assert first.exit_code == 130
+    assert f"--out {run}" in first.stderr
+    assert "higher is better" in first.stderr
+
+    second = sit(flats, run, "A\nb\n", "--json")
+    assert "Question 3" in second.stderr
+    assert "Question 2" not in second.stderr
+    assert "\x1b" not in first.stderr + second.stderr
+    assert json.loads(second.stdout)["questions"] == 4
+    events = simdm.load(run).events
+    said = [(answer["choice"], answer["certain"]) for answer in events.named("answer")]
+    assert said == [(1, True), (None, False), (0, False), (1, False)]
+    assert [revision["choices"] for revision in events.named("revision")] == [[0]]
+    assert simdm.replay(run).confirmed
+
+
+def test_a_mobile_user_opens_items_by_name_or_by_place(tmp_path):
+    assert sit("suggestions", tmp_path, "mail\nmaps\n").exit_code == 130
+    assert sit("suggestions", tmp_path, "1\n\n").exit_code == 0
+    taps = simdm.load(tmp_path).events.named("selection")
+    assert [tap["item"] for tap in taps] == ["mail", "maps", "mail"]
+    assert simdm.replay(tmp_path).confirmed
+
+
+def test_a_log_cut_anywhere_ends_as_if_it_had_never_been(flats, tmp_path):
+    scenario = read(flats).scenario()
+    script = [
+        Answer(0),
+        Revision([1]),
+        Answer(None),
+        Answer(1, True),
+        Revision([0, 0, 1]),
+        Answer(0),
+    ]
+
+    def log_after_holding(folder):
+        sitting = Sitting(scenario, 0, folder, DECISION_MAKER)
+        view = sitting.new_view()
+        sitting.hold(lambda: script[view.turn], view)
+        return (folder / "events.jsonl").read_bytes()
+
+    whole = log_after_holding(tmp_path / "whole")
+    line_ends = list(accumulate(map(len, whole.splitlines(keepends=True))))
+    for cut in [0, *line_ends, *(end - 9 for end in line_ends[::3])]:
+        (folder := tmp_path / str(cut)).mkdir()
+        (folder / "events.jsonl").write_bytes(whole[:cut])
+        assert log_after_holding(folder) == whole
+
+
+@pytest.mark.parametrize(
+    ("numbers", "texts"),
+    [
+        ([24995, 7.5], ["24,995", "7.5"]),
+        ([0.123456, -0.0], ["0.1235", "0"]),
+        ([1.00001, 1.00002], ["1.00001", "1.00002"]),
+        ([3e-9, 1200], ["3e-09", "1,200"]),
+    ],
+)
+def test_numbers_are_short_but_whole(numbers, texts):
+    assert told_apart(numbers) == texts
+
+
+@given(st.lists(st.floats(-1e300, 1e300), min_size=1, max_size=10))
+def test_different_numbers_never_read_alike(numbers):
+    texts = told_apart(numbers)
+    assert len(set(texts)) == len(set(numbers))
+    assert [float(text.replace(",", "")) for text in texts] == pytest.approx(numbers, rel=1e-3)

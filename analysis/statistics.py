@@ -11,6 +11,7 @@ from simdm.arrays import Matrix, Vector
 CONFIDENCE = 0.95
 RESAMPLES = 1_999
 _MOST_FOR_BCA = 1_000  # Its jackknife is quadratic, and its correction fades as 1 / sqrt(n).
+_MOST_TO_ENUMERATE = 13
 _ROUNDING = 1e-12
 
 Interval = list[float] | None
@@ -99,9 +100,22 @@ def _signed_ranks(values: Vector, baseline: Vector) -> dict[str, Any]:
         "lower": int((ranks < 0).sum()),
         "tied": int((~differ).sum()),
         "higher": int((ranks > 0).sum()),
-        "p": float(stats.wilcoxon(ranks).pvalue) if len(ranks) > 1 else 1.0,
+        "p": _signed_rank_p(ranks),
         "effect": float(ranks.sum() / abs(ranks).sum()) if len(ranks) else 0.0,
     }
+
+
+def _signed_rank_p(ranks: Vector) -> float:
+    from scipy import stats
+
+    if len(ranks) < 2:
+        return 1.0
+    distinct = len(set(abs(ranks)))
+    if distinct == 1:  # With equal ranks it is the sign test, which is exact at any size.
+        return float(stats.binomtest(int((ranks > 0).sum()), len(ranks)).pvalue)
+    if distinct < len(ranks) <= _MOST_TO_ENUMERATE:  # As `wilcoxon` would, but vectorised.
+        return float(stats.permutation_test((ranks,), np.sum, permutation_type="samples").pvalue)
+    return float(stats.wilcoxon(ranks).pvalue)
 
 
 def _rank_sums(values: Vector, baseline: Vector) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from simdm.errors import near_miss
 from simdm.log import FORMAT, check_format
-from simdm.settings import SettingError, Settings
+from simdm.settings import SettingError, Settings, explained
 
 MAX_CELLS = 10_000
 MAX_RUNS = 1_000_000
@@ -84,7 +84,21 @@ class Draw(Settings):
 
 
 def _draws(tables: Any) -> Any:
-    return dotted(tables, lambda table: any(isinstance(value, list) for value in table.values()))
+    flat = dotted(tables, lambda table: any(isinstance(value, list) for value in table.values()))
+    for key, draw in flat.items() if isinstance(flat, dict) else ():
+        if not isinstance(draw, dict):
+            raise SettingError.at(key, "expected a draw, such as { uniform = [0, 1] }.")
+        with explained(key):
+            Draw.model_validate(draw)
+    return flat
+
+
+def _grid(tables: Any) -> Any:
+    flat = dotted(tables)
+    for key, values in flat.items() if isinstance(flat, dict) else ():
+        if not (isinstance(values, list) and values):
+            raise SettingError.at(key, "expected a list of values. One value goes in [settings].")
+    return flat
 
 
 class Design(Settings):
@@ -98,9 +112,7 @@ class Design(Settings):
     """Changes to the base for every run."""
     variants: dict[Name, Changes] = Field(default={})
     """What is compared, by name."""
-    grid: Annotated[
-        dict[str, Annotated[list[Any], Field(min_length=1)]], BeforeValidator(dotted)
-    ] = Field(default={})
+    grid: Annotated[dict[str, list[Any]], BeforeValidator(_grid)] = Field(default={})
     """Lists of values. Each variant is run with every combination."""
     cases: dict[Name, Changes] = Field(default={})
     """The situations that all variants meet, such as kinds of decision maker, by name."""

@@ -58,6 +58,8 @@ def study(
         shared.print_json(found.summary)
     else:
         hint = f"All tables are in {folder}. For pictures: simdm report {folder}"
+        if len(found.runs) < found.summary["planned"]:
+            hint = "To finish the study, repeat the command that began it."
         shared.print_rich(*_account(found.summary), hint)
     for run in found.failed[:_FAILURES_TOLD]:
         click.echo("Run {run} ({variant}, {case}) failed: {error}".format_map(run), err=True)

@@ -34,7 +34,7 @@ def attempt(briefing: Briefing, task: Task, with_log: bool) -> Outcome:
         return _run(_unpack(briefing.plan), briefing, task, with_log)
     except SimdmError as error:
         return Outcome({"error": str(error)})
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         return Outcome({"error": describe_failure(error)})
 
 

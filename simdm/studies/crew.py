@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import weakref
@@ -49,6 +50,8 @@ class Worker:
     def end(self) -> int:
         """Returns the exit status."""
         with suppress(OSError), self._process:
+            if sys.platform != "win32" and self._process.returncode is None:
+                os.killpg(self._process.pid, signal.SIGKILL)  # With any programs that it started.
             self._process.kill()
         return self._process.wait()
 

@@ -1,7 +1,7 @@
 """Handing runs to the cores of this machine, or to a Dask cluster."""
 
 import sys
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -13,6 +13,7 @@ from simdm.errors import InputError, SimdmError
 from simdm.studies.attempt import Briefing, Outcome
 from simdm.studies.crew import Crew
 from simdm.studies.plan import Plan, Task, pickled
+from simdm.studies.sources import Snapshot
 
 MAX_JOBS = 1_024
 _AHEAD = 2 * MAX_JOBS  # Runs that are handed out and not yet back.
@@ -31,17 +32,17 @@ def check_jobs(jobs: Any, scheduler: Any) -> None:
 def workers(plan: Plan, jobs: int | None, scheduler: Any) -> Iterator[Submit]:
     from simdm.session import versions
 
-    briefing = Briefing(pickled(replace(plan, files={})), versions(), plan.folders[0])
+    briefing = Briefing(pickled(replace(plan, files=Snapshot({}))), versions(), plan.folders[0])
     with ExitStack() as stack:
         if scheduler is None:
-            yield _local(Crew(briefing, [*map(str, plan.folders), *sys.path], None), jobs, stack)
+            yield _local(Crew(briefing, [*sys.path, *map(str, plan.folders)], None), jobs, stack)
         else:
-            yield _cluster((briefing, [], plan.files), scheduler, stack)
+            yield _cluster((briefing, [], plan.files.contents), scheduler, stack)
 
 
 def outcomes(
     submit: Submit, tasks: Iterable[Task], with_logs: bool
-) -> Generator[tuple[Task, Outcome]]:
+) -> Iterator[tuple[Task, Outcome]]:
     """In the order in which they finish."""
     waiting, running = iter(tasks), 0
     finished: SimpleQueue[Future[tuple[Task, Outcome]]] = SimpleQueue()

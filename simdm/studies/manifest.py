@@ -44,7 +44,9 @@ def manifest_of(plan: Plan) -> Manifest:
             "replications": design.replications,
             "seed": design.seed,
             "draws": draws,
-            "files": {name: sha256(content).hexdigest() for name, content in plan.files.items()},
+            "files": {
+                name: sha256(content).hexdigest() for name, content in plan.files.contents.items()
+            },
             "versions": versions(),
             "cells": cells,
         }
@@ -59,7 +61,7 @@ def as_stored(content: Any) -> Any:
 
 def conflicts(old: Manifest, new: Manifest) -> Iterator[str]:
     """Why old runs do not belong to the new study. It may add variants, cases and replications."""
-    if "cells" not in old:
+    if "runs" in old:
         yield "it was made from run folders"
         return
     for key in ("seed", "draws"):

@@ -1,6 +1,5 @@
 """A folder of finished runs, such as those of a user study, as a study."""
 
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -11,21 +10,29 @@ from simdm.files import write_atomically
 from simdm.log import FORMAT, to_json
 from simdm.records import EVENTS, claim
 from simdm.scenarios.study import OVERALL, dotted
+from simdm.settings import Settings, explained
 from simdm.studies.folder import ANALYSIS, JOURNAL, MANIFEST, Record, read_json, write_json
 from simdm.studies.manifest import differing
-from simdm.studies.results import Study
+from simdm.studies.results import TABLES, Study
 
-_OURS = (JOURNAL, ANALYSIS, "results.csv", "runs.csv", "comparison.md", "comparison.tex")
+
+class Choices(Settings):
+    """The keys of a study file that apply to runs already made."""
+
+    baseline: str | None = None
+    measures: list[str] | None = None
 
 
 def run_folders(folder: Path) -> list[Path]:
-    """FOLDER/PARTICIPANT, or else FOLDER/VARIANT/PARTICIPANT."""
+    """FOLDER/PARTICIPANT and FOLDER/VARIANT/PARTICIPANT."""
     logs = [*folder.glob(f"*/{EVENTS}"), *folder.glob(f"*/*/{EVENTS}")]
     return sorted(log.parent for log in logs)
 
 
 def gather(folder: Path, out: Path | None, choices: dict[str, Any]) -> Study:
     """Runs with one name in two variants' folders are one person's, and are paired."""
+    with explained(str(folder)):
+        chosen = Choices.model_validate(choices)
     paths = run_folders(folder)
     if not paths:
         raise InputError(f"{folder}: holds neither a study nor run folders.")
@@ -42,18 +49,18 @@ def gather(folder: Path, out: Path | None, choices: dict[str, Any]) -> Study:
         }
         for path, label, (_, record) in zip(paths, labels, opened, strict=True)
     ]
-    variants = list(Counter(record["variant"] for record in records))
+    variants = list(dict.fromkeys(record["variant"] for record in records))
     manifest = {
         "format": FORMAT,
         "name": folder.resolve().name,
         "variants": variants,
         "cases": [OVERALL],
-        "baseline": variants[0],
-        "measures": None,
+        "baseline": chosen.baseline or variants[0],
+        "measures": chosen.measures,
         "replications": len(people),
         "runs": len(records),
         "cells": [{"variant": variant, "case": OVERALL, "point": {}} for variant in variants],
-    } | choices
+    }
     if manifest["baseline"] not in variants:
         raise InputError(f"{folder}: baseline: choose from {', '.join(map(repr, variants))}.")
     if out:
@@ -93,5 +100,5 @@ def _make_room(out: Path, beside_runs: bool) -> None:
             raise InputError(f"{out}: holds a different study. Name a new folder with --out.")
     elif not beside_runs:
         claim(out)
-    elif taken := [name for name in _OURS if (out / name).exists()]:
+    elif taken := [name for name in (JOURNAL, ANALYSIS, *TABLES) if (out / name).exists()]:
         raise InputError(f"{out / taken[0]}: simdm never overwrites. Name a new folder with --out.")

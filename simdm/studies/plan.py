@@ -16,6 +16,7 @@ from simdm.errors import InputError
 from simdm.imports import Origin, reference_to
 from simdm.scenarios import SCENARIOS, STUDIES, built_in
 from simdm.scenarios.reading import Document, Given, read
+from simdm.scenarios.scenario import SEARCH_TABLES, USAGE_TABLES
 from simdm.scenarios.study import MAX_RUNS, OVERALL, Design, Draw, dotted
 from simdm.settings import explained, within
 from simdm.streams import stream
@@ -49,8 +50,7 @@ class Plan:
     """By variant and case."""
     folders: list[Path]
     """Where the user's modules are looked for."""
-    files: dict[str, bytes]
-    """The user's modules and data, by their names within those folders."""
+    files: sources.Snapshot
 
     def tasks(self) -> Iterator[Task]:
         """A replication at a time, so that an interrupted study is made of whole pairs."""
@@ -70,10 +70,7 @@ def drawn_for(design: Design, replication: int) -> dict[str, Any]:
 
 def plan(given: Given, overrides: Mapping[str, Any] | None = None) -> Plan:
     """Read a study and check every variant in every case."""
-    keys = {key: key.partition(".")[0] in Design.model_fields for key in overrides or {}}
-    document = read(given, STUDIES, "study").overridden(
-        {key if own else f"settings.{key}": (overrides or {})[key] for key, own in keys.items()}
-    )
+    document = read(given, STUDIES, "study").overridden(_placed(overrides or {}))
     with explained(document.name):
         design = Design.model_validate(document.tables)
         base = _base(design, document.origin)
@@ -116,6 +113,14 @@ def pickled(content: Any) -> bytes:
             f"an object in the study cannot be sent to a worker: {error}. "
             'Put it in a module, and name it as "module:name".'
         ) from None
+
+
+def _placed(overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """Keys of the scenario go to [settings]."""
+    return {
+        f"settings.{key}" if key.partition(".")[0] in SEARCH_TABLES + USAGE_TABLES else key: value
+        for key, value in overrides.items()
+    }
 
 
 def _base(design: Design, origin: Origin) -> Document:
@@ -168,11 +173,8 @@ def _standalone(document: Document, checked: dict[str, Any]) -> Document:
 
 def _files(
     design: Design, cells: Mapping[Any, Cell], folders: Sequence[Path], beside: Path
-) -> dict[str, bytes]:
+) -> sources.Snapshot:
     settings = [[cell.document.tables for cell in cells.values()], design.model_dump()["draws"]]
     words = sources.words_in(settings) | set(map(reference_to, objects_in(settings)))
-    return sources.contents(
-        sources.files_named(words, folders[0])
-        | sources.modules_named(words, folders)
-        | {name: beside / name for name in design.files}
-    )
+    inputs = sources.modules_named(words, folders) | {name: beside / name for name in design.files}
+    return sources.Snapshot(sources.files_named(words, folders[0]) | inputs, watched=inputs)

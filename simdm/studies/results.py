@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
@@ -22,7 +22,7 @@ from simdm.studies.folder import ANALYSIS, MANIFEST, Journal, Record, read_json,
 if TYPE_CHECKING:
     import pandas
 
-_TABLES = ("results.csv", "runs.csv", "comparison.md", "comparison.tex")
+TABLES = ("results.csv", "runs.csv", "comparison.md", "comparison.tex")
 
 
 @dataclass(frozen=True)
@@ -102,15 +102,15 @@ class Study:
         for name, value in run.get("measures", {}).items():
             if again.summary.get(name, value) != value:
                 note = f"The study found {name} = {value}, and this run {again.summary[name]}."
-                return Run(**vars(again) | {"notes": [note]})
+                return replace(again, notes=[note])
         return again
 
     def saved(self) -> "Study":
         """Write the tables, unless those in the folder are of these very runs."""
         from simdm.tables import write_csv
 
-        if self.folder and not (self._stored and all((self.folder / t).exists() for t in _TABLES)):
-            tidy, wide, markdown, latex = (self.folder / name for name in _TABLES)
+        if self.folder and not (self._stored and all((self.folder / t).exists() for t in TABLES)):
+            tidy, wide, markdown, latex = (self.folder / name for name in TABLES)
             write_csv(tidy, self.rows())
             write_csv(wide, tables.wide_rows(self.runs, self._labels))
             write_atomically(markdown, self.markdown().encode())

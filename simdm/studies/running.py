@@ -40,6 +40,8 @@ def conduct(
         if submit:
             progress(total - len(pending), total)
             for done, (task, outcome) in enumerate(outcomes(submit, pending, logs), 1):
+                if scheduler is None:
+                    plan.files.check_unchanged()
                 known[task] = _identity(plan, task) | outcome.record
                 if out:
                     append(known[task])

@@ -7,11 +7,34 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
-from simdm.errors import InputError
+from simdm.errors import InputError, SimdmError
 
 MAX_BYTES = 1_000_000_000
 
 _REFERENCE = re.compile(r"(\w+)[\w.]*:[\w.<>]+")
+
+
+class Snapshot:
+    """Files as they were when the study began, by their names within the study's folders."""
+
+    def __init__(self, files: Mapping[str, Path], watched: Iterable[str] = ()) -> None:
+        try:
+            if sum(path.stat().st_size for path in files.values()) > MAX_BYTES:
+                raise InputError(f"its files are larger than the limit of {MAX_BYTES:,} bytes.")
+            self._watched = {
+                name: (files[name], files[name].stat().st_mtime_ns) for name in watched
+            }
+            self.contents = {name: files[name].read_bytes() for name in sorted(files)}
+        except OSError as error:
+            raise InputError(f"{error.filename}: cannot be read: {error.strerror}.") from None
+
+    def check_unchanged(self) -> None:
+        """Workers on this machine read the originals, and a new worker would see an edit."""
+        for name, (path, modified) in self._watched.items():
+            if path.stat().st_mtime_ns != modified and path.read_bytes() != self.contents[name]:
+                raise SimdmError(
+                    f"{path}: changed while the study was running. Restore it to resume the study."
+                )
 
 
 def leaves(settings: Any) -> Iterator[Any]:
@@ -43,15 +66,6 @@ def modules_named(words: Iterable[str], folders: Sequence[Path]) -> dict[str, Pa
             found[name] = path
             wanted |= _imported_by(path)
     return found
-
-
-def contents(files: Mapping[str, Path]) -> dict[str, bytes]:
-    try:
-        if sum(path.stat().st_size for path in files.values()) > MAX_BYTES:
-            raise InputError(f"the study's files are larger than the limit of {MAX_BYTES:,} bytes.")
-        return {name: files[name].read_bytes() for name in sorted(files)}
-    except OSError as error:
-        raise InputError(f"{error.filename}: cannot be read: {error.strerror}.") from None
 
 
 def _files_of(package: str, folders: Sequence[Path]) -> Iterator[tuple[str, Path]]:

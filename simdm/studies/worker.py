@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import signal
 import sys
 from queue import SimpleQueue
 from threading import Thread
@@ -32,6 +33,8 @@ def _listen(requests: BinaryIO, inbox: SimpleQueue[Any]) -> None:
         while True:
             inbox.put(pickle.load(requests))
     finally:
+        if sys.platform != "win32":
+            os.killpg(os.getpid(), signal.SIGKILL)  # With any programs that a run has started.
         os._exit(0)
 
 

@@ -1,0 +1,118 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from simdm.analysis.comparison import analyse
+from simdm.analysis.measures import measured
+from simdm.analysis.statistics import compare, describe, holm, pointwise
+
+# Darwin's differences in height between crossed and self-fertilised maize, in eighths of an inch.
+MAIZE = np.array([6, 8, 14, 16, 23, 24, 28, 29, 41, -48, 49, 56, 60, -67, 75], float)
+NEVER = np.inf
+
+
+def test_darwins_maize():
+    found = compare(200 + MAIZE, np.full(15, 200.0))
+
+    assert found["p"] == pytest.approx(0.041259765625)
+    assert found["effect"] == pytest.approx((96 - 24) / 120)
+    assert (found["lower"], found["tied"], found["higher"]) == (2, 0, 13)
+    assert found["difference"] == pytest.approx(314 / 15)
+    assert found["ratio"] == pytest.approx(1 + 314 / 3000)
+
+
+def test_holm_by_hand():
+    assert holm([0.01, 0.04, 0.03, 0.005, 0.9]) == pytest.approx([0.04, 0.09, 0.09, 0.025, 0.9])
+    assert holm([0.7, 0.6]) == [1, 1]
+
+
+@given(st.lists(st.integers(-3, 3), min_size=2, max_size=7).filter(any))
+def test_ties_and_zeros_give_the_exact_p(differences):
+    found = compare(10.0 + np.array(differences), np.full(len(differences), 10.0))
+
+    assert found["p"] == pytest.approx(stats.wilcoxon(differences).pvalue)
+    assert found["tied"] == differences.count(0)
+
+
+def test_intervals_resample_whole_pairs():
+    baseline = np.random.default_rng(0).lognormal(size=40)
+
+    assert compare(baseline + 1, baseline)["difference_interval"] == pytest.approx([1, 1])
+    assert compare(baseline / 2, baseline)["ratio_interval"] == pytest.approx([0.5, 0.5])
+    same = compare(baseline, baseline)
+    assert (same["p"], same["effect"], same["tied"]) == (1, 0, 40)
+
+
+@pytest.mark.parametrize("size", [200, 1_500])
+def test_intervals_agree_with_students_on_normal_data(size):
+    values = np.random.default_rng(1).normal(size=size)
+    student = stats.ttest_1samp(values, 0).confidence_interval()
+
+    curve = pointwise(np.r_[values, np.nan][:, None])
+
+    assert describe(values)["interval"] == pytest.approx(student, abs=0.2 / np.sqrt(size))
+    assert [*curve["low"], *curve["high"]] == pytest.approx(student)
+
+
+def test_never_is_worst_and_has_no_mean():
+    values, baseline = np.array([1, NEVER, NEVER, 2, np.nan]), np.array([5, 900, NEVER, 4, 1])
+
+    found = compare(values, baseline)
+
+    assert describe(values) == {"n": 4, "never": 2, "mean": None, "interval": None, "median": None}
+    assert (found["n"], found["lower"], found["tied"], found["higher"]) == (4, 2, 1, 1)
+    assert (found["effect"], found["difference"]) == (0, None)
+
+
+def test_never_is_told_from_nothing_to_recover_from():
+    never = measured({"generations_to_recover": None, "changes_of_mind": [9], "seed": 1})
+    steady = measured({"generations_to_recover": None, "changes_of_mind": [], "new": 0.5})
+
+    assert never["measures"] == {"generations_to_recover": None, "regret_recovered": 0}
+    assert steady["measures"] == {"new": 0.5}
+
+
+def test_groups_without_a_pair_get_the_rank_sum_test():
+    found = compare(np.r_[1, 2, 3, [np.nan] * 3], np.r_[[np.nan] * 3, 4, 5, 6])
+
+    assert (found["paired"], found["effect"], found["difference"]) == (False, -1, -3)
+    assert found["p"] == pytest.approx(2 / 20)
+
+
+def run(variant, case, replication, regret, at=(0, 10)):
+    curve = {"axis": "generation", "at": at, "values": {"regret": [0, regret]}}
+    place = {"variant": variant, "case": case, "replication": replication}
+    return place | {"measures": {"regret": regret}, "curves": [curve]}
+
+
+def analysed(runs):
+    variants, cases = (sorted({run[key] for run in runs}) for key in ("variant", "case"))
+    return analyse(runs, {"variants": variants, "cases": cases, "baseline": "a", "measures": None})
+
+
+def test_cases_are_averaged_first_and_a_lost_run_drops_its_pair():
+    runs = [
+        run(variant, case, replication, level + offset * replication)
+        for variant, offset in (("a", 0), ("b", 1), ("c", 2))
+        for case, level in (("x", 10), ("y", 20))
+        for replication in range(1, 8)
+        if (variant, case, replication) != ("b", "y", 7)
+    ]
+
+    found = {(c["variant"], c["case"]): c for c in analysed(runs)["comparisons"]}
+
+    assert [found["b", case]["n"] for case in ("all", "x", "y")] == [6, 7, 6]
+    assert found["b", "all"]["ratio"] == pytest.approx(18.5 / 15)
+    assert found["c", "all"]["p_holm"] == pytest.approx(2 * 2 / 2**7)
+
+
+def test_curves_are_interpolated_and_not_extrapolated():
+    [curve] = analysed([run("a", "all", 1, 2, (0, 10)), run("a", "all", 2, 8, (0, 20))])["curves"]
+
+    assert [curve[key].tolist() for key in ("at", "n", "mean")] == [
+        [0, 10, 20],
+        [2, 2, 1],
+        [0, 3, 8],
+    ]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from simpy.events import ProcessGenerator
+from simpy.events import Process, ProcessGenerator
 
 from simdm.arrays import Matrix, Vector
 from simdm.clock.clock import Clock
@@ -25,12 +25,11 @@ def work_off(
 ) -> ProcessGenerator:
     """Make the search's evaluations, taking those that are `logged` as they stand.
 
-    Beyond `Search`, it has `evaluators`, `batch`, `duration(evaluator)`, `ask(count)` and
-    `withdraw(variables)`. Each finished evaluation counts as one generation.
+    Beyond `Search`, it has `evaluators`, `batch`, `initial`, `reference`, `duration(evaluator)`,
+    `ask(count)` and `withdraw(variables)`. Each finished evaluation counts as one generation.
     """
     workshop = Workshop(clock, problem, search, progress, {e["number"]: e for e in logged})
-    evaluators = range(workshop.search.evaluators)
-    yield clock.all_of([clock.process(workshop.evaluator(k)) for k in evaluators])
+    yield clock.all_of(workshop.open())
 
 
 @dataclass
@@ -46,7 +45,13 @@ class Workshop:
         self._proposals: deque[Vector] = deque()
         self._begun = self._errors = 0
 
-    def evaluator(self, index: int) -> ProcessGenerator:
+    def open(self) -> list[Process]:
+        search = self.search
+        budget = {"evaluations": search.generations, "initial": search.initial}
+        self._log.emit("budget", **budget, reference=search.reference)
+        return [self.clock.process(self._evaluator(k)) for k in range(search.evaluators)]
+
+    def _evaluator(self, index: int) -> ProcessGenerator:
         while (left := self.search.generations - self._begun) > 0:
             if not self._proposals:
                 self._proposals.extend(self.search.ask(min(self.search.batch, left)))

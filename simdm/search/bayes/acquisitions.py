@@ -16,7 +16,7 @@ from simdm.hvi.boxes import Boxes, expected_shortfall
 from simdm.search.bayes.process import Process
 
 Score = Callable[[Matrix, Matrix], Vector]
-"""From means and deviations, a row per candidate and a column per process, to scores."""
+"""From means and deviations, a row per candidate and a column per view of a process, to scores."""
 Costs = Callable[[Matrix], Matrix]
 """From rows of objectives to (goals, rows)."""
 

@@ -22,7 +22,7 @@ def scatter(leaders: Matrix, rng: np.random.Generator) -> Matrix:
 
 def scores_at(acquisition: Acquisition, points: Matrix) -> Vector:
     mean, std, _ = zip(*(process.predict(points) for process in acquisition.processes), strict=True)
-    return np.fmax(acquisition.score(np.column_stack(mean), np.column_stack(std)), -np.inf)
+    return np.fmax(acquisition.score(np.hstack(mean), np.hstack(std)), -np.inf)
 
 
 def climb(acquisition: Acquisition, candidates: Matrix, scores: Vector) -> Matrix:
@@ -52,13 +52,15 @@ def climb(acquisition: Acquisition, candidates: Matrix, scores: Vector) -> Matri
 def slopes_at(acquisition: Acquisition, points: Matrix) -> tuple[Vector, Matrix]:
     """Scores and their gradients: differences in each mean and deviation, then the chain rule."""
     means, stds, pullbacks = zip(*(p.predict(points) for p in acquisition.processes), strict=True)
-    count = len(means)
-    nudges = _NUDGE * np.array(stds * 2)
-    nudged = np.array(means + stds).T + np.eye(2 * count + 1, 2 * count)[:, None] * nudges.T
-    nudged = nudged.reshape(-1, 2 * count)
+    moments = np.hstack(means + stds)
+    count, nudges = moments.shape[1] // 2, _NUDGE * np.hstack(stds * 2)
+    nudged = (moments + np.eye(2 * count + 1, 2 * count)[:, None] * nudges).reshape(-1, 2 * count)
     scores = acquisition.score(nudged[:, :count].copy(), nudged[:, count:].copy())
     scores = scores.reshape(-1, len(points))
-    slopes = (scores[:-1] - scores[-1]) / nudges
+    slopes = (scores[:-1] - scores[-1]).T / nudges
     slopes[~np.isfinite(slopes)] = 0
-    gradients = [pull(slopes[k], slopes[count + k]) for k, pull in enumerate(pullbacks)]
-    return scores[-1], sum(gradients[1:], gradients[0])
+    gradient, first = np.zeros(points.shape), 0
+    for mean, pullback in zip(means, pullbacks, strict=True):
+        views = slice(first, first := first + mean.shape[1])
+        gradient += pullback(slopes[:, views], slopes[:, count:][:, views])
+    return scores[-1], gradient

@@ -49,7 +49,7 @@ class Belief:
         """
         if not len(points):
             return self
-        means = np.column_stack([process.predict(points)[0] for process in self.processes])
+        means = np.hstack([process.predict(points)[0] for process in self.processes])
         processes = [process.given(points, means[:, m]) for m, process in enumerate(self.processes)]
         front = np.vstack([self.front, means])
         return replace(self, processes=processes, front=front[is_nondominated(front)])

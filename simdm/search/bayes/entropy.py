@@ -22,25 +22,24 @@ def joint_entropy(processes: list[Process], pool: Matrix, rng: np.random.Generat
     """
     m = len(processes)
     noise = np.array([process.noise * process.amplitude**2 for process in processes])
-    informed, regions = [], []
+    fronts, regions = [], []
     for drawn in np.stack([process.draw(pool, _SAMPLES, rng) for process in processes], axis=-1):
         best = np.flatnonzero(moocore.is_nondominated(drawn))
         best = best[np.argsort(drawn[best, 0], kind="stable")]
         best = best[np.linspace(0, len(best) - 1, min(len(best), _FRONT_SIZE)).astype(int)]
-        informed += [
-            process.given(pool[best], drawn[best, k]) for k, process in enumerate(processes)
-        ]
+        fronts.append((pool[best], drawn[best]))
         regions.append(Boxes.under(drawn[best], np.full(m, _FAR)).complement())
 
     def score(mean: Matrix, std: Matrix) -> Vector:
-        gain = np.log(std[:, :m] ** 2 + noise)
-        for k, region in enumerate(regions, 1):
-            own = slice(k * m, (k + 1) * m)
-            variance = truncated_variance(region, mean[:, own], std[:, own])
+        mean, std = mean.reshape(len(mean), m, -1), std.reshape(len(mean), m, -1)
+        gain = np.log(std[..., 0] ** 2 + noise)
+        for view, region in enumerate(regions, 1):
+            variance = truncated_variance(region, mean[..., view], std[..., view])
             gain -= np.log(variance + noise) / _SAMPLES
         return np.log(np.maximum(gain.sum(axis=1) / 2, 0))
 
-    return Acquisition(processes + informed, score)
+    informed = [p.supposing([(x, f[:, k]) for x, f in fronts]) for k, p in enumerate(processes)]
+    return Acquisition(informed, score)
 
 
 def truncated_variance(region: Boxes, mean: Matrix, std: Matrix) -> Matrix:

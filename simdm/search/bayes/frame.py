@@ -11,10 +11,12 @@ from simdm.preferences.scale import Scale
 MARGIN = 0.1
 """How far beyond the front's ends an inferred reference point lies, as a share of its span."""
 
+_FIRST = 20  # evaluations, which show how widely the objectives range
+
 
 @dataclass(frozen=True)
 class Frame:
-    """On `scale`, the best values so far are 0 and the reference point is 1, or a little below.
+    """On `scale`, the best values so far are 0 and the usual reference point is 1.
 
     So a hypervolume is a share of the box between the two, whatever the objectives' units.
     """
@@ -23,32 +25,39 @@ class Frame:
     ref: Vector
 
     @classmethod
-    def around(cls, seen: Matrix, feasible: Matrix, wanted: Vector | None) -> "Frame":
-        """`wanted` is the reference point, once some feasible solution is within it."""
+    def around(cls, seen: Matrix, feasible: Matrix, wanted: Vector | None, wide: bool) -> "Frame":
+        """`wanted` is the reference point, once some feasible solution is within it.
+
+        Otherwise it lies just beyond the front. That would keep a short front short, so a `wide`
+        frame, or one around fewer than three points, takes in the first evaluations too.
+        """
         best = feasible if len(feasible) else seen
         front = best[is_nondominated(best)]
         ideal, nadir = front.min(axis=0), front.max(axis=0)
-        # A young front may be a single point. How much the other solutions vary then sets the room.
-        spread = _spread(seen)
-        ref = nadir + np.maximum(MARGIN * (nadir - ideal), 0.25 * spread)
-        if wanted is not None:
-            ref = wanted if (front < wanted).all(axis=1).any() else np.maximum(ref, wanted)
-        span = np.maximum(ref - ideal, MARGIN * spread)
-        return cls(Scale(ideal, ideal + span), (ref - ideal) / span)
+        worst = np.maximum(nadir, np.minimum(seen[:_FIRST].max(axis=0), _fence(seen[:_FIRST])))
+        reach = worst - ideal
+        reach = np.where(reach > 1e-11 * np.abs(ideal), reach, np.where(ideal, np.abs(ideal), 1))
+        if wanted is not None and (front < wanted).all(axis=1).any():
+            ref = corner = wanted
+        else:
+            far, near = (
+                worst + MARGIN * reach,
+                nadir + MARGIN * np.maximum(nadir - ideal, reach / 10),
+            )
+            corner = far if len(front) < 3 else near
+            ref = far if wide else corner
+        scale = Scale(ideal, ideal + np.maximum(corner - ideal, 1e-9 * reach))
+        return cls(scale, scale(ref))
 
     def tamed(self, objectives: Matrix) -> Matrix:
-        """Scaled, with outliers far outside the box drawn in, as they would swamp a process."""
+        """Scaled, with outliers beyond the box drawn in, as they would swamp a process."""
         scaled = self.scale(objectives)
-        low, high = np.quantile(scaled, [0.25, 0.75], axis=0)
-        fence = np.maximum(high + 3 * (high - low), 1)
-        return np.minimum(scaled, fence) + fence * np.log1p(
-            np.log1p(np.maximum(scaled / fence - 1, 0))
-        )
+        fence = np.maximum(np.maximum(_fence(scaled), _fence(scaled[:_FIRST])), self.ref)
+        excess = np.clip(scaled / fence - 1, 0, 1e300)
+        return np.minimum(scaled, fence) + fence * np.log1p(np.log1p(excess))
 
 
-def _spread(seen: Matrix) -> Vector:
-    """From the best value to the median of those that are worse; above 0 even for a constant."""
-    gaps, rounding = seen - seen.min(axis=0), 1e-11 * np.abs(seen.min(axis=0))
-    worse = [gap[gap > noise] for gap, noise in zip(gaps.T, rounding, strict=True)]
-    sizes = zip(worse, np.abs(seen[0]), strict=True)
-    return np.array([np.median(gap) if len(gap) else size or 1.0 for gap, size in sizes])
+def _fence(values: Matrix) -> Vector:
+    """Tukey's: three interquartile ranges above the upper quartile."""
+    ranked, quarter = np.sort(values, axis=0), len(values) // 4
+    return ranked[-1 - quarter] + 3 * (ranked[-1 - quarter] - ranked[quarter])

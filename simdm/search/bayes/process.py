@@ -8,16 +8,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import block_diag, lapack
 from scipy.optimize import minimize
 
 from simdm.arrays import Matrix, Vector
 
-Pullback = Callable[[Vector, Vector], Matrix]
+Pullback = Callable[[Matrix, Matrix], Matrix]
 """From a score's slopes in the mean and the deviation, its gradient at each point."""
 
 _LENGTHS, _NOISE = np.log([0.02, 1000.0]), np.log([1e-9, 1.0])
-_PRIOR_WIDTH = 1.5  # of a log length scale
+_FIRST_NOISES = np.log([1e-6, 1e-2])  # A descent from little noise seldom finds that there is much.
+_PRIOR_WIDTH = 1.0  # of a log length scale
 _REFIT, _RESTART = 1.08, 1.4  # growth of the data between fits, and between fits from scratch
 _ITERATIONS = 25
 
@@ -39,6 +40,8 @@ class Process:
     """The inverse of the Cholesky factor of their correlations."""
     whitened: Vector
     """whitener @ (values - level)."""
+    views: Matrix
+    """(views, points): 1 for each point that a view has seen. Most processes have one view."""
 
     @classmethod
     def through(cls, points: Matrix, values: Vector, parameters: Vector) -> "Process":
@@ -46,37 +49,50 @@ class Process:
         lengths, noise = np.exp(parameters[:-1]), np.exp(parameters[-1])
         inputs = (points - 0.5) / lengths
         whitener = _inverse_factor(_matern(inputs, inputs)[0], noise)
-        ones, whitened = whitener.sum(axis=1), whitener @ values
-        level = ones @ whitened / (ones @ ones)
-        whitened -= level * ones
+        constant, whitened = whitener.sum(axis=1), whitener @ values
+        level = constant @ whitened / (constant @ constant)
+        whitened -= level * constant
+        ones = np.ones((1, len(values)))
         amplitude = max(np.sqrt(np.mean(whitened**2)), 1e-6)
-        return cls(lengths, noise, level, amplitude, inputs, whitener, whitened)
+        return cls(lengths, noise, level, amplitude, inputs, whitener, whitened, ones)
 
-    def predict(self, points: Matrix) -> tuple[Vector, Vector, Pullback]:
-        """The mean and deviation of the function itself, without noise."""
+    def predict(self, points: Matrix) -> tuple[Matrix, Matrix, Pullback]:
+        """(points, views): the mean and deviation of the function itself, without noise."""
         inputs = (points - 0.5) / self.lengths
         correlation, decay = _matern(inputs, self.inputs)
-        projected = correlation @ self.whitener.T
-        left = np.maximum(1 - np.einsum("ij,ij->i", projected, projected), 1e-14)
+        projected, known = correlation @ self.whitener.T, self.views * self.whitened
+        left = np.maximum(1 - projected**2 @ self.views.T, 1e-14)
         std = self.amplitude * np.sqrt(left)
 
-        def pullback(by_mean: Vector, by_std: Vector) -> Matrix:
-            slopes = by_mean[:, None] * self.whitened - (by_std * std / left)[:, None] * projected
+        def pullback(by_mean: Matrix, by_std: Matrix) -> Matrix:
+            slopes = by_mean @ known - (by_std * std / left) @ self.views * projected
             pull = slopes @ self.whitener * decay
             return (pull @ self.inputs - pull.sum(axis=1)[:, None] * inputs) / self.lengths
 
-        return self.level + projected @ self.whitened, std, pullback
+        return self.level + projected @ known.T, std, pullback
 
     def given(self, points: Matrix, values: Vector) -> "Process":
         """The belief after these observations too, in O(n^2) each."""
-        inputs, projected, whitener = self._joint(points)
-        surprise = whitener @ (values - self.level - projected @ self.whitened)
-        rows = [-whitener @ projected @ self.whitener, whitener]
+        both = self.supposing([(points, values)])
+        return replace(both, views=both.views[1:])
+
+    def supposing(self, cases: list[tuple[Matrix, Vector]]) -> "Process":
+        """This belief as the first view, then one view for each case of points and values.
+
+        The views share the work on the points that they have in common.
+        """
+        inputs, projected, whiteners = zip(*(self._joint(case[0]) for case in cases), strict=True)
+        own, explained = block_diag(*whiteners), np.vstack(projected)
+        surprise = np.hstack([case[1] for case in cases]) - self.level - explained @ self.whitened
+        rows = [-own @ explained @ self.whitener, own]
+        views = block_diag(self.views, *(np.ones(len(case[1])) for case in cases))
+        views[:, : len(self.inputs)] = 1
         return replace(
             self,
-            inputs=np.vstack([self.inputs, inputs]),
-            whitener=np.block([[self.whitener, np.zeros(projected.T.shape)], rows]),
-            whitened=np.append(self.whitened, surprise),
+            inputs=np.vstack([self.inputs, *inputs]),
+            whitener=np.block([[self.whitener, np.zeros(explained.T.shape)], rows]),
+            whitened=np.append(self.whitened, own @ surprise),
+            views=views,
         )
 
     def draw(self, points: Matrix, count: int, rng: np.random.Generator) -> Matrix:
@@ -96,16 +112,17 @@ class Fitter:
     """Fits one function as its data grow. A few more points hardly move the parameters."""
 
     def __init__(self, variables: int) -> None:
-        # Typical distances grow with the root of the dimension (Hvarfner, Hellsten and Nardi, 2024).
-        self._prior = np.append(np.full(variables, np.log(0.5 * np.sqrt(variables))), np.log(1e-4))
-        self._parameters = self._prior
+        # Distances grow with the root of the dimension, and so do the likely length scales.
+        self._prior = np.full(variables, np.log(0.5 * np.sqrt(variables)))
+        self._fresh = [np.append(self._prior, noise) for noise in _FIRST_NOISES]
+        self._parameters = self._fresh[0]
         self._fitted_at = self._restarted_at = 0
 
     def fit(self, points: Matrix, values: Vector) -> Process:
         if len(values) >= _REFIT * self._fitted_at and np.ptp(values) > 0:
             starts = [self._parameters] if self._fitted_at else []
             if len(values) >= _RESTART * self._restarted_at:
-                starts, self._restarted_at = [*starts, self._prior], len(values)
+                starts, self._restarted_at = starts + self._fresh, len(values)
             standard = (values - values.mean()) / values.std()
             fits = [self._descend(start, points, standard) for start in starts]
             self._parameters, self._fitted_at = min(fits, key=lambda fit: fit[0])[1], len(values)
@@ -134,7 +151,7 @@ def misfit(
     slope = whitener.T @ whitener - np.outer(weights, weights)
     pull = slope * _matern(inputs, inputs)[1]
     by_length = pull.sum(axis=1) @ inputs**2 - np.einsum("ij,ij->j", pull @ inputs, inputs)
-    offset = (parameters - prior)[:-1] / _PRIOR_WIDTH
+    offset = (parameters[:-1] - prior) / _PRIOR_WIDTH
     value = len(values) * np.log(process.amplitude) - np.log(whitener.diagonal()).sum()
     gradient = np.append(by_length + offset / _PRIOR_WIDTH, process.noise * np.trace(slope) / 2)
     return value + offset @ offset / 2, gradient

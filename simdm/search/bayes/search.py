@@ -34,6 +34,7 @@ Seconds = Annotated[float, Field(ge=0.001, le=1e8)]
 Name = Literal["ehvi", "pohvi-scaling", "pohvi-smoothing", "parego", "poi", "jes"]
 
 _GOALS = 32
+_WIDE_EVERY = 4  # fits
 _SAME_POINT = 1e-4  # in the unit cube
 _SCALE_MOVED = 0.01  # of an objective's span
 
@@ -61,7 +62,7 @@ class Bayes:
     """In "pohvi-scaling", step t asks for epsilon exp(-decay t)."""
     smoothing: Share = 0.5
     """In "pohvi-smoothing", the weight of the latest gain in hypervolume in the next epsilon."""
-    steering: Share = 0.8
+    steering: Share = 0.9
     """The share of points that follow the decision maker. The rest serve the whole front."""
     batch: Count = 1
     """How many points are proposed at once."""
@@ -86,7 +87,7 @@ class Bayes:
         self._pending = np.empty((0, variables))
         self._fitters = [Fitter(variables) for _ in range(objectives + 1)]
         self._goals: Goals | None = None
-        self._steps = self._counted = 0
+        self._steps = self._fits = self._counted = 0
         self._smoothed, self._steering_due = self.epsilon, 1.0
 
     def _check(self, variables: int, objectives: int) -> None:
@@ -185,7 +186,9 @@ class Bayes:
         sound = seen.objectives[np.isfinite(seen.violations)]
         if len(sound) < max(2, min((self.initial or 0) // 2, 5)):
             return None
-        frame = Frame.around(sound, seen.feasible().objectives, self._wanted_reference())
+        self._fits += 1
+        wide = self._fits % _WIDE_EVERY == 0
+        frame = Frame.around(sound, seen.feasible().objectives, self._wanted_reference(), wide)
         if self.acquisition == "pohvi-smoothing":
             self._smooth_epsilon(seen, frame)
         return Belief.fitted(seen, frame, self._fitters).expecting(self._pending)
@@ -199,7 +202,7 @@ class Bayes:
     def _smooth_epsilon(self, seen: Solutions, frame: Frame) -> None:
         """eps <- a (HV_t - HV_t-1) + (1 - a) eps for each new evaluation, in today's frame."""
         volumes = [
-            moocore.hypervolume(frame.scale(seen[:n].feasible().objectives), ref=frame.ref)
+            moocore.hypervolume(frame.scale(seen[:n].feasible().objectives), ref=1.0)
             for n in range(self._counted or len(seen), len(seen) + 1)
         ]
         for gain in np.diff(volumes):

@@ -12,6 +12,7 @@ from simdm.imports import current_origin
 from simdm.settings import SettingError, Settings, within
 
 MAX_TAPS = 100_000_000
+MAX_USER_DAYS = 1_000_000
 MAX_ITEMS_OF_ALL = 5_000_000
 
 
@@ -72,6 +73,8 @@ class MobileUsers(Population):
         if isinstance(given, Habits | RandomHabits):
             return given
         if isinstance(given, dict) and "log" in given:
+            if key := next((key for key in given if key in RandomHabits.model_fields), None):
+                raise SettingError.at(key, "the log decides this. Remove it, or remove `log`.")
             return HabitsFromLog.model_validate(given).fit()
         in_full = isinstance(given, dict) and isinstance(given.get("popularity"), dict)
         return (Habits if in_full else RandomHabits).model_validate(given)
@@ -90,12 +93,14 @@ class MobileUsers(Population):
 
     @model_validator(mode="after")
     def _check_size(self) -> Self:
-        if self.recorded:
-            return self
-        if (taps := self.count * self.days * self.habits.taps_per_day) > MAX_TAPS:
-            cause = f"count x days x taps a day is {taps:,.0f}, past the limit of {MAX_TAPS:,}."
-            raise SettingError.at("days", cause)
-        if (items := self.count * self.habits.items) > MAX_ITEMS_OF_ALL:
-            cause = f"count x items is {items:,}, past the limit of {MAX_ITEMS_OF_ALL:,}."
-            raise SettingError.at("count", cause)
+        user_days = self.count * self.days
+        for key, product, size, limit in (
+            ("days", "count x days x taps a day", user_days * self.habits.taps_per_day, MAX_TAPS),
+            ("days", "count x days", user_days, MAX_USER_DAYS),
+            ("count", "count x items", self.count * self.habits.items, MAX_ITEMS_OF_ALL),
+        ):
+            if size > limit and not self.recorded:
+                raise SettingError.at(
+                    key, f"{product} is {size:,.0f}, past the limit of {limit:,}."
+                )
         return self

@@ -36,18 +36,26 @@ def evaluate(
     seed: int = 0,
     offer_new: bool = False,
     progress: Progress | None = None,
-    **reading: Any,
+    user: str | None = None,
+    time: str | None = None,
+    item: str | None = None,
+    day_first: bool | None = None,
 ) -> dict[str, Any]:
     """Have each sorter foretell every change of item in a log, before it learns from it.
 
     A sorter is a name, a name with settings such as "markov,prior=true", a table, a class or an
     object; a mapping gives them labels. With none, all the built-in ones are compared. Where a
     log has several users, `trails` learns from the others' earlier taps unless told not to.
-    An item new to a user is a miss, unless `offer_new` lets a prior offer it. `reading` goes to
-    `read_log`: `user`, `time`, `item` and `day_first`. There are no files without `out`.
+    An item new to a user is a miss, unless `offer_new` lets a prior offer it. `user`, `time`,
+    `item` and `day_first` are as for `read_log`. There are no files without `out`.
     """
-    source = "the log" if isinstance(log, UsageLog) else str(log)
-    usage = log if isinstance(log, UsageLog) else read_log(log, **reading)
+    if isinstance(log, UsageLog):
+        source, usage = "the log", log
+    else:
+        source, usage = (
+            str(log),
+            read_log(log, user=user, time=time, item=item, day_first=day_first),
+        )
     users = {name: Taps(*switches(taps.times, taps.items)) for name, taps in usage.users.items()}
     if all(len(taps.items) < 2 for taps in users.values()):
         raise InputError(f"{source}: no user goes from one item to another, so nothing is scored.")

@@ -7,7 +7,7 @@ from typing import Any
 from simpy.events import ProcessGenerator, Timeout
 
 from simdm.agents.mobile.protocol import SOURCE, Change, Leave, Look, MobileUser, Tap
-from simdm.clock.clock import Clock
+from simdm.clock.clock import TICKS_PER_SECOND, Clock
 from simdm.errors import SimdmError
 from simdm.imports import describe_failure
 from simdm.parts import Choice
@@ -50,7 +50,7 @@ def use(clock: Clock, user: MobileUser, phone: "Phone", show_graph: bool) -> Pro
                 yield _until(clock, step.time)
                 if not (tap := user.choose(phone.show())):
                     return
-                if tap.time > step.time:
+                if round(tap.time * TICKS_PER_SECOND) > clock.now:
                     yield _until(clock, tap.time)
                 phone.open(tap)
             case Change():

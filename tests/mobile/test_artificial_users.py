@@ -209,6 +209,8 @@ def test_a_table_with_its_defaults_reads_back_the_same(drift):
         ({"drift": {"kind": "abrup"}}, "drift.kind: .* Did you mean 'abrupt'"),
         ({"drift": {"kind": "abrupt", "day": 28}}, "drift.day: the run ends"),
         ({"drift": {"kind": "recurring", "length": 7}}, "drift.length: must be less"),
+        ({"habits": {"log": "mine.csv", "skew": 2}}, "habits.skew: the log decides"),
+        ({"count": 9000, "days": 900, "habits": {"taps_per_day": 1}}, "days: count x days is"),
         ({"offer_new": True}, "offer_new: .* prior = true"),
     ],
 )

@@ -29,6 +29,7 @@ class SearchSummary:
                 self._generation = event
             case "problem":
                 self._facts["objectives"] = event["names"]
+                self._facts["notes"] = event.get("notes") or []
             case "profile":
                 self._facts["first_weights"] = self._facts["weights"] = event["weights"]
                 self._facts["front"] = event["front"]

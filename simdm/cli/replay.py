@@ -17,9 +17,15 @@ if TYPE_CHECKING:
 @shared.set_option
 @shared.out_option("Write the replayed run here.")
 @shared.allow_option
+@click.option("--day-first/--month-first", default=None, help="How a table spells 01/02/2024.")
 @shared.json_option
 def replay(
-    source: str, overrides: dict[str, Any], out: Path | None, allow: tuple[str], as_json: bool
+    source: str,
+    overrides: dict[str, Any],
+    out: Path | None,
+    allow: tuple[str],
+    day_first: bool | None,
+    as_json: bool,
 ) -> None:
     """Confirm a run from its log, or ask "what if" with --set.
 
@@ -27,6 +33,8 @@ def replay(
     """
     from simdm import replays
 
+    if day_first is not None:
+        overrides["survey.day_first"] = day_first
     with shared.stdout_kept_clean():
         result = replays.replay(source, overrides, out, allow=allow)
     of_a_run = isinstance(result, replays.Replay)

@@ -84,6 +84,7 @@ def _outcome(summary: Summary) -> Iterator[str]:
         yield "Regret: how much worse than the true best the recommendation was, at that point."
     if summary.get("front") in _FRONTS:
         yield _FRONTS[summary["front"]]
+    yield from summary["notes"]
 
 
 def _weights(weights: Sequence[float] | None) -> str:

@@ -29,6 +29,7 @@ def start_search(
         maximize=problem.space.maximize.tolist(),
         ideal=scale and scale.ideal,
         nadir=scale and scale.nadir,
+        notes=problem.notes,
     )
     progress = Progress(clock, search, learner)
     if is_expensive(part.search):

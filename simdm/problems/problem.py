@@ -82,6 +82,8 @@ class Problem:
     units: Any = None
     labels: Any = None
     """For a problem that lists its solutions, their names. The one variable is then an index."""
+    notes: Any = None
+    """Sentences for whoever reads a run's story."""
 
     def evaluate(self, variables: Matrix) -> Matrix:
         """One row of objectives, in their own units and signs, per row of variables."""
@@ -181,7 +183,7 @@ class Veiled(Problem):
         self._whole, self._visible = whole, list(visible)
         self.objectives = len(visible)
         self.lower, self.upper, self.integer = whole.lower, whole.upper, whole.integer
-        self.labels = whole.labels
+        self.labels, self.notes = whole.labels, whole.notes
         self.maximize = whole.space.maximize[self._visible]
         self.names = [whole.objective_names()[index] for index in visible]
         self.units = whole.units and [whole.units[index] for index in visible]

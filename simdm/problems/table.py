@@ -22,6 +22,8 @@ class Table(Described):
     """Each alternative's objectives."""
     labels: list[str] | None = None
     """Each alternative's name."""
+    notes: list[str] | None = None
+    """What was left out when the file was read."""
 
     def __post_init__(self) -> None:
         self.objectives = len(self.values[0])
@@ -55,5 +57,9 @@ def with_rows(settings: dict[str, Any]) -> dict[str, Any]:
     if not isinstance(label, str | None):
         raise SettingError.at("label", "expected a column's name.")
     found = read_alternatives(origin.folder / path, columns, label)
-    content = {"values": found.values.tolist(), "labels": found.labels}
+    content = {
+        "values": found.values.tolist(),
+        "labels": found.labels,
+        "notes": found.notes or None,
+    }
     return {"names": found.columns, **rest, **content, "name": "table"}

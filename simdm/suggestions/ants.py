@@ -118,7 +118,7 @@ class Ant(Colony):
         super().__post_init__()
         # A generator of its own, of a known kind, is one that can be saved and restored.
         self.draws: Any = np.random.PCG64(self.rng.integers(2**63) if self.rng else 0)
-        self.screen: list[str] = []
+        self.visited: list[str] = []
         self.ant_paths: list[tuple[str, ...]] = [()] * (1 + self.ghosts)
         self.chance = 1.0
 
@@ -127,7 +127,7 @@ class Ant(Colony):
         super().observe(item, time, context)
         desirabilities = self._desirabilities()
         walk, self.chance = self._walk(0, desirabilities)
-        self.screen = screen_of(self.screen[::-1] + walk)
+        self.visited = screen_of(self.visited[::-1] + walk)
         for ghost in range(1, len(self.ant_paths)):
             self._walk(ghost, desirabilities)
 
@@ -135,9 +135,9 @@ class Ant(Colony):
         super().restore(saved)
         if (walk := saved.walk) is None or len(walk.ant_paths) != len(self.ant_paths):
             raise InputError("an ant's walk is missing.")
-        walked = set(walk.screen).union(*walk.ant_paths)
+        walked = set(walk.visited).union(*walk.ant_paths)
         require(self.items.rows.keys() >= walked, "the walk has an unknown item")
-        self.screen, self.chance = walk.screen, walk.chance
+        self.visited, self.chance = walk.visited, walk.chance
         self.ant_paths = list(map(tuple, walk.ant_paths))
         position = {"state": {"state": walk.state, "inc": walk.increment}}
         self.draws.state = {**self.draws.state, **position}
@@ -145,7 +145,7 @@ class Ant(Colony):
     def _own_state(self) -> dict[str, Any]:
         position = self.draws.state["state"]
         walk = SavedWalk(
-            screen=self.screen,
+            visited=self.visited,
             ant_paths=list(map(list, self.ant_paths)),
             chance=self.chance,
             state=position["state"],
@@ -170,7 +170,7 @@ class Ant(Colony):
 
     def _score(self, moment: Moment) -> Vector:
         scores = np.full(moment.size, -1.0 if self.threshold else 0.0)
-        rows = [self.items.rows[item] for item in self.screen]
+        rows = [self.items.rows[item] for item in self.visited]
         scores[rows] = 1 / np.arange(1, len(rows) + 1)
         return scores
 
@@ -181,7 +181,7 @@ class Ant(Colony):
 
     def _drop(self, item: str) -> None:
         super()._drop(item)
-        self.screen = [shown for shown in self.screen if shown != item]
+        self.visited = [step for step in self.visited if step != item]
         self.ant_paths = [tuple(step for step in path if step != item) for path in self.ant_paths]
 
 

@@ -13,7 +13,7 @@ from pydantic import Field
 from simdm.arrays import Matrix, Vector
 from simdm.errors import InputError
 from simdm.suggestions.arguments import check_count, check_item, check_items, check_time, labels_of
-from simdm.suggestions.items import RANK, STANDING, TIME, USES, Items
+from simdm.suggestions.items import RANK, SHOWN, TIME, USES, Items
 from simdm.suggestions.pheromone import PheromoneGraph
 from simdm.suggestions.prior import Crowd, Prior
 from simdm.suggestions.protocol import SORTERS, Context
@@ -51,7 +51,9 @@ class BaseSorter(ABC):
     max_edges: Annotated[int, Field(ge=100, le=1_000_000)] = 30_000
     """The most edges kept in the graph. The contexts longest unvisited go first."""
     stability: Annotated[float, Field(ge=0, lt=1)] = 0.0
-    """The weight of earlier taps' scores in the order: a calmer screen, for fewer hits."""
+    """Trades hits for calm: to displace an item takes 1 / (1 - stability) times its score."""
+    screen: Annotated[int, Field(ge=1, le=1000)] = 4
+    """How many of the first places `stability` defends."""
     prior: Prior | None = field(default=None, repr=False)
 
     own_columns: ClassVar[int] = 0
@@ -92,7 +94,7 @@ class BaseSorter(ABC):
         row = self.items.rows.get(item)
         lesson = self._grade(item, moment)
         if self.stability:
-            self.items.table[:, STANDING] = self._steadied(moment)[: len(self.items.names)].clip(0)
+            self._note_screen(moment)
         if self.prior is not None:
             self.prior.feed(self.path, item, row is None, lesson)
         if row is None:
@@ -226,13 +228,21 @@ class BaseSorter(ABC):
         return self.items.rows.get(item)
 
     def _steadied(self, moment: Moment) -> Vector:
-        """The scores; with stability, a moving average of each item's share of them."""
+        """The scores, with those of the last screen raised by `stability`."""
         scores = self._scores_at(moment)
         if not self.stability:
             return scores
-        shares = scores.clip(0) / (scores.clip(0).sum() or 1.0)
-        standing = self._padded(self.items.table[:, STANDING], moment)
-        return np.where(scores < 0, -1.0, shares + self.stability * (standing - shares))
+        return scores / (1 - self.stability * self._padded(self.items.table[:, SHOWN], moment))
+
+    def _note_screen(self, moment: Moment) -> None:
+        """Mark what was shown for this choice. Callers may leave the current item out, so it
+        takes no place. Doing this here, not in `suggest`, keeps that free of effects.
+        """
+        rows = self._best_rows(self._steadied(moment), self.screen + 1)
+        if not (self.path and self.items.rows[self.path[0]] in rows[: self.screen]):
+            del rows[self.screen :]
+        self.items.table[:, SHOWN] = 0
+        self.items.table[[row for row in rows if row < len(self.items.names)], SHOWN] = 1
 
     def _best_rows(self, scores: Vector, count: int) -> list[int]:
         """The rows that score highest, and at least 0. Ties go to the more recently used."""

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-RANK, TIME, USES, STANDING, OWN = range(5)
-"""Columns: recency rank (0 for the current item), time of last use, uses, share of the score at
-earlier taps (for stability), then a sorter's own."""
+RANK, TIME, USES, SHOWN, OWN = range(5)
+"""Columns: recency rank (0 for the current item), time of last use, uses, whether it was on the
+last screen (kept only for stability), then a sorter's own."""
 
 
 class Items:

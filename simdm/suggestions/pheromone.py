@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Iterable, Sequence
 from operator import itemgetter
+from struct import Struct
 
 import networkx as nx
 import numpy as np
@@ -19,6 +20,8 @@ MAX_TRAIL = 256
 """Edges out of one context. The weakest makes way for a new one."""
 
 _record_of = itemgetter("record")
+_header = Struct("dd").pack
+_NO_TRAIL = _header(0, 0)
 
 
 def after(recent: Sequence[str], label: str = "after") -> Node:
@@ -51,6 +54,7 @@ class PheromoneGraph(nx.DiGraph):
     def __init__(self, evaporation: Sequence[float] = (0.0,), limit: int = 50_000) -> None:
         super().__init__()
         self.retention = [1.0 - rate for rate in evaporation]
+        self._levels = list(enumerate(self.retention, LEVELS))
         self.limit = limit
         self.ticks = 0
         self.deposits = 0
@@ -66,20 +70,21 @@ class PheromoneGraph(nx.DiGraph):
     ) -> None:
         """Add `amount` to the edge from each context to `item`."""
         self.deposits += 1
+        trails, nodes = self._succ, self._node
         for context in contexts:
             if context is None:
                 continue
-            trail = self._succ.get(context)
+            trail = trails.get(context)
             edge = trail and trail.get(item)
             record = edge["record"] if edge else self._open_edge(context, item, row)
-            node = self._node[context]
+            node = nodes[context]
             node["visited"] = self.deposits
             if common_clock:
                 now = self.ticks
             else:
                 now = node["ticks"] = node.get("ticks", 0) + 1
             elapsed, record[STAMP] = now - record[STAMP], now
-            for place, kept in enumerate(self.retention, LEVELS):
+            for place, kept in self._levels:
                 record[place] = record[place] * kept**elapsed + amount
         if self.edge_count > self.limit:
             self._drop_stale_contexts()
@@ -103,11 +108,10 @@ class PheromoneGraph(nx.DiGraph):
 
     def packed(self, contexts: Iterable[Node | None]) -> Vector:
         """Raw trails for a kernel: for each context its edge count, its tick, then its records."""
-        chunks: list[array[float]] = []
+        chunks, trails, nodes = [], self._succ, self._node
         for context in contexts:
-            if edges := self._succ.get(context):
-                now = self._node[context].get("ticks", self.ticks)
-                chunks.append(array("d", (len(edges), now)))
+            if edges := trails.get(context):
+                chunks.append(_header(len(edges), nodes[context].get("ticks", self.ticks)))
                 chunks += map(_record_of, edges.values())
             else:
                 chunks.append(_NO_TRAIL)
@@ -171,6 +175,3 @@ class PheromoneGraph(nx.DiGraph):
             if self.edge_count <= 0.75 * self.limit:
                 break
             self._cut([(context, item) for item in self._succ[context]])
-
-
-_NO_TRAIL = array("d", (0, 0))

@@ -168,7 +168,7 @@ class SavedModel(Settings):
 class SavedWalk(Settings):
     """What only `ant` has."""
 
-    screen: list[str]
+    visited: list[str]
     ant_paths: list[list[str]]
     chance: Share
     state: Word

@@ -27,7 +27,7 @@ CHANGE_RATE = 0.003
 
 # Starting weights, in the order of `features`. A trail has a fast level and share, then slow ones.
 NONE, WEAK, STRONG = [0.0] * 4, [0.05, 0.0, 0.05, 0.0], [0.15, 1.0, 0.15, 1.0]
-RECENCY = [0.0] * BOUNDED_FEATURES + [0.6, 0.15]
+RECENCY = [0.0, 0.3, 0.0, 0.0, 0.0, 0.0, 0.0, 0.45, 0.15]
 CROWD = [0.0, 0.0, 0.3, 0.0, 0.2, 0.0, 0.1, 0.0, 0.0, 0.0] * 2 + [-1.5]
 CHOOSING = RECENCY + CROWD + WEAK + STRONG + WEAK + STRONG + WEAK * 5
 REPEATING = [-1.0] + [0.0] * (len(RECENCY + CROWD) - 1) + (NONE + [0.0, 2.0] * 2) * 2 + NONE * 5
@@ -92,7 +92,9 @@ class Trails(BaseSorter):
     def _score(self, moment: Moment) -> Vector:
         table = self.items.table
         current = self.items.rows[self.path[0]] if self.path else -1
-        gap = bisect(model.GAP_CUTS, moment.time - table[current, TIME] if self.path else np.inf)
+        gap = bisect(
+            model.GAP_CUTS, moment.time - table.item(current, TIME) if self.path else np.inf
+        )
         contexts = self._contexts(moment, gap)
         shares = moment.crowd.shares() if moment.crowd else np.empty((0, moment.size))
         items = item_features(table, shares, moment.time)
@@ -139,13 +141,15 @@ class Trails(BaseSorter):
     def _contexts(self, moment: Moment, gap: int) -> list[Node | None]:
         """The context of each kind of trail, or None where it has none at this moment."""
         path, last = self.path, self.path[:1]
+        # A run of three gets a trail only once its last two have come before. Most never do.
+        pair = ("after", *path[:2]) if len(path) > 1 else None
         contexts: list[Node | None] = [
             ("lately",),
             ("lately after", *last) if path else None,
             ("after",),
             path[0] if path else None,
-            ("after", *path[:2]) if len(path) > 1 else None,
-            ("after", *path[:3]) if len(path) > 2 else None,
+            pair,
+            ("after", *path[:3]) if len(path) > 2 and pair in self.pheromone else None,
             HOURS[int(moment.time // 3600 % 24)],
             (GAPS[gap],),
             (GAPS[gap] + " after", *last) if path else None,

@@ -48,13 +48,11 @@ def test_a_threshold_keeps_unlikely_items_off_the_screen(teach, threshold):
 
 
 def test_a_threshold_keeps_the_ant_off_unlikely_edges(teach):
-    def edges(threshold):
-        ant = sorter("ant", threshold=threshold, desirability="equal")
-        return set(teach(ant, "ABCD" * 25).graph().edges)
+    def least_chance(threshold):
+        ant = sorter("ant", threshold=threshold, moves=1, ant_pheromone=0.5)
+        return min(chance_of_screen(teach(ant, [item])) for item in "ABCD" * 25)
 
-    unlikely = {("A", "C"), ("A", "D"), ("B", "D")}
-    assert edges(0) & unlikely
-    assert not edges(0.9) & unlikely
+    assert least_chance(0) < 0.25 <= least_chance(0.25)
 
 
 @pytest.mark.parametrize("ghosts", [0, 3])

@@ -127,7 +127,7 @@ def test_stability_calms_the_screen(kind, taps):
             under_test.observe(item, time)
         return sum(len(now - before) for before, now in pairwise(screens))
 
-    assert newcomers(0) > newcomers(0.8) > newcomers(0.97)
+    assert newcomers(0) > newcomers(0.85) > newcomers(0.98)
 
 
 def test_graphml_holds_the_present_levels_whatever_the_names(teach, tmp_path):

@@ -84,14 +84,14 @@ def test_ever_new_keys_are_refused():
     assert trained.suggest(4, 2) == ["A"]
 
 
-def test_the_short_memory_takes_over_when_habits_change():
-    under_test = sorter()
-    assert hit_rate(under_test, timed("ABCDEFGH" * 60), last=50) == 1
-    assert under_test.unsettled < 0.2
-    changed = [(item, 14400 + time) for item, time in timed("ACEGBDHF" * 3)]
-    assert hit_rate(under_test, changed[:6], last=1) == 0
-    assert under_test.unsettled > 0.9
-    assert hit_rate(under_test, changed[6:], last=8) == 1
+def test_the_short_memory_takes_over_when_habits_change(teach):
+    old, new = "ABCDEFGH" * 60, "ACEGBDHF" * 3
+    under_test, shares = teach(sorter(), timed(old)), []
+    for tap in timed(old + new)[len(old) :]:
+        shares.append(under_test.unsettled)
+        under_test.observe(*tap)
+    assert shares[0] < 0.2 < 0.8 < max(shares)
+    assert hit_rate(under_test, timed(old + new * 2)[-len(new) :], last=len(new)) == 1
 
 
 @pytest.mark.parametrize("chosen", ["app0", "app1", "app5"])

@@ -178,7 +178,8 @@ def searches(bench: Bench) -> Iterator[str]:
     for name, setting in settings.items():
         own = bench.five(setting)
         against = "1 | " if setting == TRACKER else ratio(own, bench.five(TRACKER))
-        yield f"| {name} | {own.mean():.3f} | {np.median(own):.3f} | {own[0].mean():.3f} | {against} |"
+        regrets = (f"{value:.3f}" for value in (own.mean(), np.median(own), own[0].mean()))
+        yield f"| {name} | {' | '.join(regrets)} | {against} |"
 
 
 def cost(_bench: Bench) -> Iterator[str]:
@@ -202,7 +203,7 @@ SECTIONS = {f.__name__: f for f in (pairs, detection, four, revising, elsewhere,
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(SECTIONS))
-    parser.add_argument("--draws", type=int, default=200, help="of each decision maker")
+    parser.add_argument("--draws", type=int, default=100, help="of each decision maker")
     parser.add_argument("--seed", type=int, default=100_000, help="the first; tuning used 0 to 999")
     parser.add_argument("--jobs", type=int, default=1)
     arguments = parser.parse_args()

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -56,6 +56,10 @@ class Request(Settings):
     learner: dict[str, Any] | str | None = None
 
 
+class _Picked(Settings):
+    learner: Annotated[Choice[Learner], LEARNERS]
+
+
 def replay_answers(
     path: str | PathLike[str],
     *,
@@ -80,8 +84,7 @@ def replay_answers(
     with explained(source):
         _check_size(survey)
         names = _names(survey, request.person, simulated)
-        with within("learner"):
-            learners = _learners(request.learner, len(survey.attributes))
+        learners = _learners(request.learner, len(survey.attributes))
     scenario = {k: v for k, v in overrides.items() if k.split(".")[0] in SEARCH_TABLES}
     what_if = WhatIf.checked(source, scenario, len(survey.attributes)) if simulated else None
     if folder := None if out is None else Path(out):
@@ -129,10 +132,14 @@ def _learners(given: dict[str, Any] | str | None, attributes: int) -> dict[str, 
     """The one asked for, or else all. With one attribute, the others have nothing to learn."""
     if given:
         table = {"kind": given} if isinstance(given, str) else {"kind": "tracker", **given}
-        choices = [LEARNERS.choose(table)]
+        choices = [_Picked.model_validate({"learner": table}).learner]
     else:
         others = [kind for kind in LEARNERS.members if kind != "tracker" and attributes > 1]
         choices = [LEARNERS.choose(kind) for kind in ("tracker", *others)]
+    for choice in choices:
+        if choice.factory is not Tracker or attributes > 1:
+            with within("learner"):
+                choice.build(objectives=attributes, rng=stream(0, "learner"))
     return {choice.kind.lower(): choice for choice in choices}
 
 

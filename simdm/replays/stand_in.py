@@ -1,6 +1,7 @@
 """A "what if" on a real person: an artificial decision maker is fitted to their answers."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -28,14 +29,16 @@ class WhatIf:
         base = Document({"problem": {}, "learner": {"kind": "tracker"}}, source)
         part = base.overridden(overrides).scenario().search
         assert part is not None
-        if "objectives" in part.problem.settings and "problem.objectives" not in overrides:
-            overrides = {**overrides, "problem.objectives": attributes}
-        elif (objectives := part.whole_problem.objectives) != attributes:
+        if (objectives := part.whole_problem.objectives) != attributes:
+            overrides = {"problem.objectives": attributes, **overrides}
+            with suppress(InputError):  # Some problems have a fixed number.
+                base.overridden(overrides).scenario()
+                objectives = overrides["problem.objectives"]
+        if objectives != attributes:
             raise InputError(
                 f"{source}: a stand-in has a weight for each of the {attributes} attributes, but "
                 f"the problem has {objectives} objectives. Name one that has {attributes}."
             )
-        base.overridden(overrides).scenario()
         return cls(base, overrides, part.interactions.count)
 
     def run(

@@ -54,7 +54,7 @@ class Panel(NamedTuple):
 
 
 @kernel
-def _good_sets(losses: Matrix, seeds: Indices, count: int) -> Indices:
+def _good_sets(losses: NDArray[np.float32], seeds: Indices, count: int) -> Indices:
     """Two sets from each seed: one grown greedily, and the same with each member reconsidered."""
     members, solutions = losses.shape
     sets = np.zeros((2 * len(seeds), count), np.intp)

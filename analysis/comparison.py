@@ -88,7 +88,7 @@ def _values(runs: Sequence[Record], measure: str) -> Iterator[tuple[Record, floa
 def _against(baseline: str, variants: Mapping[str, Any]) -> list[dict[str, Any]]:
     """Holm's correction is over the variants of one measure and case."""
     known = {name: values for name, values in variants.items() if not np.isnan(values).all()}
-    rows = [
+    rows: list[dict[str, Any]] = [
         {"variant": name} | statistics.compare(values, known[baseline])
         for name, values in known.items()
         if baseline in known and name != baseline

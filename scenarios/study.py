@@ -73,7 +73,7 @@ class Draw(Settings):
 
     def sample(self, rng: np.random.Generator) -> Any:
         if self.uniform:
-            return rng.uniform(*self.uniform)
+            return rng.uniform(self.uniform[0], self.uniform[1])
         if self.log_uniform:
             return float(np.exp(rng.uniform(*np.log(self.log_uniform))).clip(*self.log_uniform))
         if self.integer:

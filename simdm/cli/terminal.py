@@ -28,6 +28,7 @@ def sit(scenario: Scenario, seed: int, folder: Path, seat: str | None) -> Run:
     sitting = Sitting(scenario, seed, folder, role_in(scenario, seat))
     view = sitting.new_view()
     ask = _ask_decision_maker if sitting.role == DECISION_MAKER else _ask_mobile_user
+    click.echo(f"Recording in {folder}. Ctrl+C pauses. Getting ready...", err=True)
     try:
         return sitting.hold(lambda: ask(view.content()), view)
     except (KeyboardInterrupt, EOFError):

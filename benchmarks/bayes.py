@@ -1,7 +1,7 @@
 """Bayesian search beside BoTorch and Optuna: python benchmarks/bayes.py [--seeds N] [METHOD]...
 
 Every method starts from the same 20 points and proposes 30 more. The peers need `botorch` and
-`optuna` with PyTorch; BoTorch also builds a quicker kernel if `ninja` and a compiler are on the path.
+`optuna` with PyTorch. BoTorch builds a quicker kernel if it finds `ninja` and a compiler.
 """
 
 import argparse

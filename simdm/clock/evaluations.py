@@ -2,92 +2,93 @@
 
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from simpy.events import Process, ProcessGenerator
+from simpy.events import ProcessGenerator, Timeout
 
-from simdm.arrays import Matrix, Vector
+from simdm.arrays import Vector
 from simdm.clock.clock import Clock
 from simdm.clock.generations import Progress
 from simdm.errors import InputError, SimdmError
 from simdm.log import Event
 from simdm.problems.problem import Problem
-from simdm.search.protocol import Search
 
 HOPELESS = 20
 """A problem that raises an error in this many first evaluations is taken to be broken."""
 
 
+class Job(NamedTuple):
+    number: int
+    evaluator: int
+    began: float
+    proposal: Vector
+
+
 def work_off(
-    clock: Clock, problem: Problem, search: Search, progress: Progress, logged: Iterable[Event]
+    clock: Clock, problem: Problem, search: Any, progress: Progress, logged: Iterable[Event]
 ) -> ProcessGenerator:
     """Make the search's evaluations, taking those that are `logged` as they stand.
 
     Beyond `Search`, it has `evaluators`, `batch`, `initial`, `reference`, `duration(evaluator)`,
     `ask(count)` and `withdraw(variables)`. Each finished evaluation counts as one generation.
     """
-    workshop = Workshop(clock, problem, search, progress, {e["number"]: e for e in logged})
-    yield clock.all_of(workshop.open())
+    log, outcomes = clock.log.source("search"), Outcomes(problem, logged, search.generations)
+    budget = search.generations
+    log.emit("budget", evaluations=budget, initial=search.initial, reference=search.reference)
+    idle, begun = deque(range(search.evaluators)), 0
+    proposals: deque[Vector] = deque()
+    running: dict[Timeout, Job] = {}
+    while progress.generation < budget:
+        while idle and begun < budget:
+            proposals = proposals or deque(search.ask(min(search.batch, budget - begun)))
+            begun += 1
+            job = Job(begun, idle.popleft(), clock.seconds(), proposals.popleft())
+            running[clock.after(search.duration(job.evaluator))] = job
+        for done in (yield clock.any_of(list(running))):
+            number, evaluator, began, proposal = running.pop(done)
+            outcome = outcomes.of(number, proposal)
+            log.testify("evaluation", number=number, evaluator=evaluator, began=began, **outcome)
+            outcomes.check_hope()
+            search.withdraw(proposal)
+            search.tell(outcome["variables"], outcome["objectives"], outcome["violation"])
+            idle.append(evaluator)
+            progress.advance()
+            # A question that is due now is answered before the next proposal.
+            yield clock.after(0)
 
 
-@dataclass
-class Workshop:
-    clock: Clock
-    problem: Problem
-    search: Any
-    progress: Progress
-    logged: dict[int, Event]
+class Outcomes:
+    """What evaluations give, from an earlier log or else from the problem."""
 
-    def __post_init__(self) -> None:
-        self._log = self.clock.log.source("search")
-        self._proposals: deque[Vector] = deque()
-        self._begun = self._errors = 0
+    def __init__(self, problem: Problem, logged: Iterable[Event], budget: int) -> None:
+        self._problem, self._patience = problem, min(HOPELESS, budget)
+        self._logged = {event["number"]: event for event in logged}
+        self._errors: list[str] = []
+        self._has_worked = any("error" not in event for event in self._logged.values())
 
-    def open(self) -> list[Process]:
-        search = self.search
-        budget = {"evaluations": search.generations, "initial": search.initial}
-        self._log.emit("budget", **budget, reference=search.reference)
-        return [self.clock.process(self._evaluator(k)) for k in range(search.evaluators)]
-
-    def _evaluator(self, index: int) -> ProcessGenerator:
-        while (left := self.search.generations - self._begun) > 0:
-            if not self._proposals:
-                self._proposals.extend(self.search.ask(min(self.search.batch, left)))
-            self._begun += 1
-            number, proposal, began = self._begun, self._proposals.popleft(), self.clock.seconds()
-            yield self.clock.after(self.search.duration(index))
-            outcome = self._recall(number) if number in self.logged else self._measure(proposal)
-            self._log.testify("evaluation", number=number, evaluator=index, began=began, **outcome)
-            self._notice_errors(outcome, fresh=number not in self.logged)
-            self.search.withdraw(proposal)
-            self.search.tell(outcome["variables"], outcome["objectives"], outcome["violation"])
-            self.progress.advance()
-            # Whatever else is due now, an answer or another result, informs the next proposal.
-            yield self.clock.after(0)
-
-    def _measure(self, variables: Vector) -> dict[str, Any]:
-        try:
-            objectives, violations = self.problem.measure(variables[None])
-        except SimdmError as error:
-            nothing: Matrix = np.full(self.problem.objectives, np.nan)
-            return _outcome(variables, nothing, 0.0) | {"error": str(error)}
-        return _outcome(variables, objectives[0], violations[0])
-
-    def _recall(self, number: int) -> dict[str, Any]:
-        """Its variables too, as another machine's rounding may lead the search elsewhere."""
-        event = self.logged[number]
+    def of(self, number: int, proposal: Vector) -> dict[str, Any]:
+        if (event := self._logged.get(number)) is None:
+            return self._measure(proposal)
+        # Its variables too, as another machine's rounding may lead the search elsewhere.
         parts = (np.array(event[key], float) for key in ("variables", "objectives", "violation"))
         return _outcome(*parts) | ({"error": event["error"]} if "error" in event else {})
 
-    def _notice_errors(self, outcome: dict[str, Any], fresh: bool) -> None:
-        self._errors += "error" in outcome
-        never_worked = self._errors > self.progress.generation
-        if fresh and never_worked and self._errors >= min(HOPELESS, self.search.generations):
-            raise InputError(
-                f"all of the first {self._errors} evaluations failed: {outcome['error']}"
-            )
+    def check_hope(self) -> None:
+        if not self._has_worked and (count := len(self._errors)) >= self._patience:
+            raise InputError(f"all of the first {count} evaluations failed: {self._errors[-1]}")
+
+    def _measure(self, variables: Vector) -> dict[str, Any]:
+        try:
+            objectives, violations = self._problem.measure(variables[None])
+        except SimdmError as error:
+            if isinstance(error.__cause__, SimdmError):  # A refusal, and no fault of this point.
+                raise
+            self._errors.append(str(error))
+            nothing = np.full(self._problem.objectives, np.nan)
+            return _outcome(variables, nothing, 0.0) | {"error": str(error)}
+        self._has_worked = True
+        return _outcome(variables, objectives[0], violations[0])
 
 
 def _outcome(variables: Vector, objectives: Vector, violation: Any) -> dict[str, Any]:

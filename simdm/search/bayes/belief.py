@@ -27,14 +27,17 @@ class Belief:
     @classmethod
     def fitted(cls, seen: Solutions, frame: Frame, fitters: list[Fitter]) -> "Belief":
         """`seen` has points of the unit cube and minimised objectives. The last fitter is spare."""
+        measured = np.isfinite(seen.violations)
+        values = np.zeros(seen.objectives.shape)
+        values[measured] = frame.tamed(seen.objectives[measured])
+        seen = Solutions.measured(seen.variables, values, seen.violations)
         sound = seen[np.isfinite(seen.violations)]
-        values = frame.tamed(sound.objectives)
-        processes = [fitters[m].fit(sound.variables, column) for m, column in enumerate(values.T)]
+        columns = zip(fitters, sound.objectives.T, strict=False)
+        processes = [fitter.fit(sound.variables, column) for fitter, column in columns]
         trouble = None
         if seen.violations.any():
-            order = np.searchsorted(np.sort(seen.violations), seen.violations) / len(seen)
-            trouble = fitters[-1].fit(seen.variables, np.where(seen.violations, 0.5 + order, -1))
-        best = Solutions(sound.variables, values, sound.violations).best(np.ones(len(processes)))
+            trouble = fitters[-1].fit(seen.variables, _troubles(seen.violations))
+        best = sound.best(np.ones(len(processes)))
         leaders = best or seen[np.argsort(seen.violations, kind="stable")[:3]]
         belief = cls(frame, processes, trouble, best.objectives, leaders.variables)
         # Without this, the objectives would stay temptingly uncertain where evaluations fail.
@@ -64,3 +67,12 @@ class Belief:
             return worth + log_ndtr(-mean[:, -1] / std[:, -1])
 
         return Acquisition([*acquisition.processes, self.trouble], score)
+
+
+def _troubles(violations: Vector) -> Vector:
+    """1 for a failure or a typical violation. Feasible points mirror the mildest trouble."""
+    broken = (violations > 0) & np.isfinite(violations)
+    troubles = np.ones(len(violations))
+    if broken.any():
+        troubles[broken] = np.log2(1 + violations[broken] / np.median(violations[broken]))
+    return np.where(violations > 0, troubles, -max(troubles.min(), 0.1))

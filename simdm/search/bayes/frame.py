@@ -50,14 +50,23 @@ class Frame:
         return cls(scale, scale(ref))
 
     def tamed(self, objectives: Matrix) -> Matrix:
-        """Scaled, with outliers beyond the box drawn in, as they would swamp a process."""
+        """Scaled, with outliers beyond the box drawn in, as they would swamp a process.
+
+        A value a thousand times as far out is a penalty rather than a measurement, and becomes NaN.
+        """
         scaled = self.scale(objectives)
         fence = np.maximum(np.maximum(_fence(scaled), _fence(scaled[:_FIRST])), self.ref)
-        excess = np.clip(scaled / fence - 1, 0, 1e300)
-        return np.minimum(scaled, fence) + fence * np.log1p(np.log1p(excess))
+        excess = np.maximum(scaled / fence - 1, 0)
+        return np.where(excess < 1e3, np.minimum(scaled, fence) + fence * np.log1p(excess), np.nan)
 
 
 def _fence(values: Matrix) -> Vector:
-    """Tukey's: three interquartile ranges above the upper quartile."""
+    """Tukey's, three interquartile ranges above the upper quartile, or nearer.
+
+    A function may return a huge penalty for many points, and so move that quartile itself.
+    """
     ranked, quarter = np.sort(values, axis=0), len(values) // 4
-    return ranked[-1 - quarter] + 3 * (ranked[-1 - quarter] - ranked[quarter])
+    best, low, high = ranked[[0, quarter, -1 - quarter]]
+    return np.minimum(
+        high + 3 * (high - low), np.where(low > best, low + 300 * (low - best), np.inf)
+    )

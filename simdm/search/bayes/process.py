@@ -53,7 +53,7 @@ class Process:
         level = constant @ whitened / (constant @ constant)
         whitened -= level * constant
         ones = np.ones((1, len(values)))
-        amplitude = max(np.sqrt(np.mean(whitened**2)), 1e-6)
+        amplitude = max(np.sqrt(np.mean(whitened**2)), 1e-6 * (np.ptp(values) or 1))
         return cls(lengths, noise, level, amplitude, inputs, whitener, whitened, ones)
 
     def predict(self, points: Matrix) -> tuple[Matrix, Matrix, Pullback]:

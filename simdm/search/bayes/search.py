@@ -1,39 +1,30 @@
-"""The Bayesian search: its settings, its record of evaluations, and its choice of acquisition."""
+"""The Bayesian search: its record of evaluations, and its choice of acquisition."""
 
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import dataclass
 from functools import cache, partial
-from typing import Annotated, Any, Literal
+from typing import Any
 
 import moocore
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import Field
 from threadpoolctl import ThreadpoolController
 
 from simdm.arrays import Matrix, Vector
 from simdm.errors import InputError
-from simdm.hvi.arguments import as_array
 from simdm.preferences.learner import Goals, Learner
 from simdm.preferences.norms import l_norms
 from simdm.preferences.scale import Scale
-from simdm.problems.problem import Space
 from simdm.search.bayes import acquisitions, ascent, cube
 from simdm.search.bayes.acquisitions import Acquisition
 from simdm.search.bayes.belief import Belief
 from simdm.search.bayes.entropy import joint_entropy
 from simdm.search.bayes.frame import MARGIN, Frame
 from simdm.search.bayes.process import Fitter
+from simdm.search.bayes.settings import MAX_EVALUATIONS, BayesSettings, checked_solutions
 from simdm.search.solutions import Solutions
-from simdm.settings import SettingError, Share
-
-MAX_EVALUATIONS = 2_000
-MAX_VARIABLES = 200
-
-Count = Annotated[int, Field(ge=1, le=MAX_EVALUATIONS)]
-Seconds = Annotated[float, Field(ge=0.001, le=1e8)]
-Name = Literal["ehvi", "pohvi-scaling", "pohvi-smoothing", "parego", "poi", "jes"]
 
 _GOALS = 32
+_BOX_BOUND = 2_000_000  # n points in m objectives may need about n^(m // 2) boxes.
 _WIDE_EVERY = 4  # fits
 _SAME_POINT = 1e-4  # in the unit cube
 _SCALE_MOVED = 0.01  # of an objective's span
@@ -42,40 +33,12 @@ _thread_pools = cache(ThreadpoolController)
 
 
 @dataclass
-class Bayes:
+class Bayes(BayesSettings):
     """Gaussian processes predict the objectives, and an acquisition picks what to evaluate."""
-
-    space: Space
-    rng: np.random.Generator = field(default_factory=np.random.default_rng)
-    _: KW_ONLY
-    evaluations: Count = 100
-    """How many evaluations a run makes, the space-filling start included."""
-    initial: Count | None = None
-    """How many of them fill the space; by default 6 per variable, but at most 60, or 60% of all."""
-    acquisition: Name = "ehvi"
-    """What makes a point worth evaluating."""
-    reference: list[float] | None = None
-    """The worst objectives of interest; by default a little beyond the ends of the front."""
-    epsilon: Share = 0.05
-    """The first improvement that PoHVI asks for, as a share of the box; PoI's margin."""
-    decay: Share = 0.02
-    """In "pohvi-scaling", step t asks for epsilon exp(-decay t)."""
-    smoothing: Share = 0.5
-    """In "pohvi-smoothing", the weight of the latest gain in hypervolume in the next epsilon."""
-    steering: Share = 0.9
-    """The share of points that follow the decision maker. The rest serve the whole front."""
-    batch: Count = 1
-    """How many points are proposed at once."""
-    evaluators: Annotated[int, Field(ge=1, le=256)] = 1
-    """How many evaluations are under way at once on the simulated clock."""
-    evaluation_seconds: Seconds | list[Seconds] = 3600.0
-    """How long an evaluation takes on average: one number, or one for each evaluator."""
-    duration_spread: Annotated[float, Field(ge=0, le=2)] = 0.0
-    """The deviation of the logarithm of an evaluation's duration."""
 
     def __post_init__(self) -> None:
         variables, objectives = len(self.space.lower), self.space.objectives
-        self._check(variables, objectives)
+        self._check()
         self.generations = int(min(self.evaluations, cube.distinct_solutions(self.space)))
         self._seconds = np.broadcast_to(self.evaluation_seconds, self.evaluators).astype(float)
         self.generation_seconds = float(1 / np.sum(1 / self._seconds))
@@ -89,18 +52,6 @@ class Bayes:
         self._goals: Goals | None = None
         self._steps = self._fits = self._counted = 0
         self._smoothed, self._steering_due = self.epsilon, 1.0
-
-    def _check(self, variables: int, objectives: int) -> None:
-        if variables > MAX_VARIABLES:
-            raise InputError(f"bayes takes at most {MAX_VARIABLES} variables, not {variables:,}.")
-        if (self.initial or 0) > self.evaluations:
-            raise SettingError.at("initial", f"is more than the evaluations, {self.evaluations}.")
-        if self.reference is not None and len(self.reference) != objectives:
-            cause = f"found {len(self.reference)} values, but there are {objectives} objectives."
-            raise SettingError.at("reference", cause)
-        if np.shape(self.evaluation_seconds) not in ((), (self.evaluators,)):
-            cause = f"give one number, or one for each of the {self.evaluators} evaluators."
-            raise SettingError.at("evaluation_seconds", cause)
 
     def ask(self, count: int | None = None) -> Matrix:
         """`count` points, by default `batch`. They allow for those asked for and not yet told."""
@@ -228,7 +179,8 @@ class Bayes:
             return Acquisition([], lambda mean, _: np.zeros(len(mean)))
         if self._goals is not None and self._steers_next():
             return of(acquisitions.cost_improvement(front, self._costs(self._goals, belief.frame)))
-        match self.acquisition:
+        too_many_boxes = len(front) ** (len(ref) // 2) > _BOX_BOUND
+        match "parego" if too_many_boxes else self.acquisition:
             case "ehvi":
                 return of(acquisitions.ehvi(front, ref))
             case "pohvi-scaling":
@@ -260,18 +212,3 @@ def goal_costs(goals: Goals, scaled: Matrix) -> Matrix:
     """(goals, solutions), with the goals grouped by norm."""
     norms = np.unique(goals.norms)
     return np.vstack([l_norms(goals.weights[goals.norms == p], scaled, p) for p in norms])
-
-
-def checked_solutions(
-    space: Space, variables: ArrayLike, objectives: ArrayLike, violations: ArrayLike
-) -> Solutions:
-    x, f = np.atleast_2d(as_array("variables", variables), as_array("objectives", objectives))
-    excess = np.maximum(as_array("violations", violations), 0)
-    if x.shape[1:] != space.lower.shape or not np.isfinite(x).all():
-        wanted = f"rows of {len(space.lower)} finite numbers"
-        raise InputError(f"variables: expected {wanted}, but found shape {x.shape}.")
-    if f.shape != (len(x), space.objectives):
-        raise InputError(f"objectives: expected shape {len(x), space.objectives}, not {f.shape}.")
-    if excess.shape not in ((), (len(x),)):
-        raise InputError(f"violations: expected one for each of {len(x)} rows, not {excess.shape}.")
-    return Solutions.measured(x, f, np.full(len(x), excess))

@@ -45,7 +45,9 @@ class Inference:
         grid = (lookup.strides, lookup.rule_at, lookup.off_grid, lookup.width)
         self.rule_base = rule_base
         self.cells, self.shares = place = kernels.locate(X, values, lookup.starts)
-        self.rules, self.counts = kernels.candidates(*place, antecedents, attribute_weights, *grid)
+        self.rules, self.counts = kernels.candidates(
+            self.cells, self.shares, antecedents, attribute_weights, *grid
+        )
         self._exponents = kernels.exponents_of(attribute_weights)
         self._matches = (*place, self.rules, self.counts, antecedents, self._exponents)
         self.weights = kernels.activate(*self._matches, rule_weights)

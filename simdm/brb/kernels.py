@@ -211,12 +211,12 @@ def activate_backward(
             if 0.0 < t < 1.0:
                 # With one attribute every exponent is 1, whatever its weight.
                 logs = (math.log(1.0 - t), math.log(t)) if cells.shape[1] > 1 else (0.0, 0.0)
-                rates = (-1.0 / (1.0 - t), 1.0 / t)
+                lower, upper = (logs[0], -1.0 / (1.0 - t)), (logs[1], 1.0 / t)
                 for c in range(counts[s]):
                     k = rules[s, c]
-                    side = int(antecedents[k, i] > cells[s, i])
-                    by_exponent[k, i] += by_weight[s, c] * logs[side]
-                    by_share[s, i] += by_weight[s, c] * exponents[k, i] * rates[side]
+                    log, rate = upper if antecedents[k, i] > cells[s, i] else lower
+                    by_exponent[k, i] += by_weight[s, c] * log
+                    by_share[s, i] += by_weight[s, c] * exponents[k, i] * rate
     return by_log_weight, by_exponent, by_share
 
 
@@ -239,7 +239,7 @@ def locate_backward(
 @kernel
 def exponents_of(attribute_weights: Matrix) -> Matrix:
     """e_ki = delta_ki / max_i delta_ki, or 0 in a row of zeros."""
-    exponents = np.zeros(attribute_weights.shape)
+    exponents = np.zeros_like(attribute_weights)
     for k in range(len(exponents)):
         largest = 0.0
         for i in range(exponents.shape[1]):

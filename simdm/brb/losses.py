@@ -1,6 +1,7 @@
 """What training minimises, as a function of a point in the box."""
 
 import math
+import reprlib
 from collections.abc import Callable, Iterator
 from typing import Any, Protocol
 
@@ -112,9 +113,11 @@ class CustomLoss:
         return value < self._start
 
     def plain(self, rules: RuleBase) -> float:
-        loss = np.asarray(self._measure(rules))
+        loss = np.asarray(returned := self._measure(rules))
         if loss.size != 1 or loss.dtype.kind not in "fiub":
-            raise InputError(f"loss_fn: expected one number, but it returned {loss!r}.")
+            raise InputError(
+                f"loss_fn: expected one number, but it returned {reprlib.repr(returned)}."
+            )
         return float(loss.item())
 
     def value(self, point: Vector) -> float:

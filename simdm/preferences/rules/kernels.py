@@ -24,8 +24,9 @@ def values(
     """(points, rule bases): the combined belief that a point is good.
 
     Condition c is met to the degree clip((limit_c - s) slope_c, 0, 1). Rule k, whose conditions
-    begin at `starts[k]`, is met to the degree m_k of the least of them, or of the greatest. It
-    believes "good" by m_k and "bad" by 1 - m_k, and evidential reasoning on two grades gives
+    begin at `starts[k]`, is met to the degree m_k of the least of them, or of the greatest. Its
+    THEN says "good" with the activation w_k m_k, and its ELSE says "bad" with w_k (1 - m_k). For
+    such pairs, the evidential reasoning of `simdm.brb` reduces to
 
         V = G (1 - B) / (G (1 - B) + B (1 - G))
         G = prod (1 - w_k + w_k m_k),  B = prod (1 - w_k m_k)

@@ -39,7 +39,7 @@ class RuleLearner:
     objectives: int
     rng: np.random.Generator = field(default_factory=np.random.default_rng)
     _: KW_ONLY
-    hazard: Annotated[float, Field(ge=0, le=0.25)] = 0.04
+    hazard: Annotated[float, Field(ge=0, le=0.25)] = 0.05
     """The chance of a silent change between two early questions. Higher follows one sooner."""
     samples: Annotated[int, Field(ge=64, le=20_000)] = 1024
     """How many rule bases stand for all that are plausible."""
@@ -50,7 +50,7 @@ class RuleLearner:
         checks.whole("objectives", self.objectives, 1, MOST_OBJECTIVES)
         self._scale = self._learned_on = Scale.unit(self.objectives)
         self._answers: deque[tuple[Matrix, int | None, int]] = deque(maxlen=self.memory)
-        self._told = self._waited = 0
+        self._told = self._waited = self._undecided = 0
         self._learn_again()
 
     def rescale(self, scale: Scale) -> None:

@@ -8,7 +8,7 @@ PAIRS = 600
 """How many pairs are tried from the whole offer, and as many again from the favourites."""
 TOO_CLOSE = 0.1
 """A gap in value, in standard deviations, below which an answer is not to be relied on."""
-GREED = 4.0
+GREED = 12.0
 """How much a fall in the expected shortfall counts beside disagreement."""
 
 

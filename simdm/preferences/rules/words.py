@@ -13,7 +13,8 @@ PROBES = 64
 def rules_in_words(population: Population, scale: Scale) -> list[str]:
     """The heaviest rules first. Each says "good" as far as it is met, and "bad" otherwise."""
     member = _most_typical(population)
-    weights, lines = population.weights[:, member], []
+    weights = population.weights[:, member]
+    lines: list[str] = []
     for rule in np.argsort(-weights, kind="stable"):
         condition = _condition(population, member, int(rule), scale)
         if condition and (weights[rule] >= LEAST_WEIGHT or not lines):

@@ -102,9 +102,9 @@ def latency() -> None:
 def growth(events: int) -> None:
     print("\n| events | seconds | items | edges | peak memory of the process |")
     print("|---:|---:|---:|---:|---:|")
-    under_test, seconds = sorter(capacity=500), 0.0
+    under_test, seconds = sorter(capacity=100), 0.0
     for tenth in range(1, 11):
-        taps = invented_taps(events // 10, items=10**6, seed=tenth, start=tenth * events * 20.0)
+        taps = invented_taps(events // 10, items=1000, seed=tenth, start=tenth * events * 20.0)
         seconds += seconds_for(under_test, taps)
         if tenth in (1, 5, 10):
             sizes = f"{len(under_test.items.names):,} | {under_test.pheromone.edge_count:,}"

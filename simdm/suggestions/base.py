@@ -51,7 +51,7 @@ class BaseSorter(ABC):
     max_edges: Annotated[int, Field(ge=100, le=1_000_000)] = 30_000
     """The most edges kept in the graph. The contexts longest unvisited go first."""
     stability: Annotated[float, Field(ge=0, lt=1)] = 0.0
-    """Trades hits for calm: to displace an item takes 1 / (1 - stability) times its score."""
+    """Trades hits for calm: a newcomer needs 1 / (1 - stability) times the last place's score."""
     screen: Annotated[int, Field(ge=1, le=1000)] = 4
     """How many of the first places `stability` defends."""
     prior: Prior | None = field(default=None, repr=False)
@@ -232,17 +232,19 @@ class BaseSorter(ABC):
         scores = self._scores_at(moment)
         if not self.stability:
             return scores
-        return scores / (1 - self.stability * self._padded(self.items.table[:, SHOWN], moment))
+        return scores / (1 - self.stability) ** self._padded(self.items.table[:, SHOWN], moment)
 
     def _note_screen(self, moment: Moment) -> None:
-        """Mark what was shown for this choice. Callers may leave the current item out, so it
-        takes no place. Doing this here, not in `suggest`, keeps that free of effects.
+        """Mark what was shown for this choice: from 2 at the top, so that the order holds too, to
+        1 at the bottom. Doing this here, not in `suggest`, keeps that free of effects.
         """
         rows = self._best_rows(self._steadied(moment), self.screen + 1)
+        # Callers may leave the current item out, so it takes up no place.
         if not (self.path and self.items.rows[self.path[0]] in rows[: self.screen]):
             del rows[self.screen :]
-        self.items.table[:, SHOWN] = 0
-        self.items.table[[row for row in rows if row < len(self.items.names)], SHOWN] = 1
+        shown = np.zeros(moment.size)
+        shown[rows] = np.linspace(1, 2, len(rows))[::-1]
+        self.items.table[:, SHOWN] = shown[: len(self.items.names)]
 
     def _best_rows(self, scores: Vector, count: int) -> list[int]:
         """The rows that score highest, and at least 0. Ties go to the more recently used."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 RANK, TIME, USES, SHOWN, OWN = range(5)
-"""Columns: recency rank (0 for the current item), time of last use, uses, whether it was on the
+"""Columns: recency rank (0 for the current item), time of last use, uses, its hold on the
 last screen (kept only for stability), then a sorter's own."""
 
 

@@ -114,11 +114,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("methods", nargs="*", default=list(METHODS))
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--problems", nargs="+", choices=PROBLEMS, default=list(PROBLEMS))
     given = parser.parse_args()
     warnings.simplefilter("ignore")
     print("| Problem | Method | Median hypervolume | Range | Step, ms |\n|---|---|---:|---:|---:|")
-    for name, settings in PROBLEMS.items():
-        problem = problems.get(name, **settings)
+    for name in given.problems:
+        problem = problems.get(name, **PROBLEMS[name])
         for method in given.methods:
             runs = [contest(method, problem, seed) for seed in range(given.seeds)]
             volumes, seconds = np.transpose(runs)

@@ -88,7 +88,7 @@ class HVIDistribution:
             means[rows] = self._boxes.expected_improvement(self._mean[rows], self._std[rows])
         uncertain = self._std > 0
         coupled = np.triu(self._corr, 1) * uncertain[:, :, None] * uncertain[:, None, :]
-        for row in np.flatnonzero(coupled.any(axis=(1, 2))):
+        for row in np.flatnonzero(coupled.any(axis=(1, 2))).tolist():
             means[row] = self._area_under_sf(row) if self._exact else self._sampled_mean(row)
         return means[self._rows]
 

@@ -29,7 +29,7 @@ def conditioned(corr: Matrix) -> tuple[Matrix, float]:
     others = (axes * np.sqrt(np.where(variances > 1e-13, variances, 0)))[:, ::-1]
     first = np.linalg.pinv(others) @ corr[1:, 0]
     residual = 1 - first @ first
-    return np.vstack([first, others]), np.sqrt(residual) if residual > 1e-13 else 0.0
+    return np.vstack([first, others]), float(residual) ** 0.5 if residual > 1e-13 else 0.0
 
 
 def log_masses_given(

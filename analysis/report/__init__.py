@@ -1,0 +1,1 @@
+"""Figures from events and summaries, and the page that holds them."""

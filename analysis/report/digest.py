@@ -1,0 +1,107 @@
+"""What a report keeps of a log: one pass, in memory that does not grow with the log's length."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from simdm.analysis.report.drawing import spaced
+from simdm.analysis.usage import UsageSummary
+from simdm.log import Event
+
+MOST_COORDINATES = 900
+"""Of one species at one moment."""
+MOST_GRAPHS = 10
+_MOST_KEPT = {"population": 64, "evaluation": 512}
+_USUALLY_KEPT = 512
+_SERIES = frozenset({"population", "evaluation", "assessment", "belief", "question", "drift"})
+_LATEST = frozenset(
+    {"started", "problem", "profile", "budget", "generation", "recommendation", "finished"}
+)
+
+
+class Thinned:
+    """Every event, then every second, every fourth and so on; and always the latest."""
+
+    def __init__(self, most: int) -> None:
+        self.count = 0
+        self._most, self._step = most, 1
+        self._kept: list[Event] = []
+        self._latest: list[Event] = []
+
+    def add(self, event: Event) -> None:
+        if self.count % self._step == 0 and len(self._kept) == self._most:
+            self._kept, self._step = self._kept[::2], 2 * self._step
+        due = self.count % self._step == 0
+        self._kept += [event] if due else []
+        self._latest = [] if due else [event]
+        self.count += 1
+
+    def events(self) -> list[Event]:
+        return self._kept + self._latest
+
+
+class Digest:
+    def __init__(self, events: Iterable[Event]) -> None:
+        self.latest: defaultdict[str, Event] = defaultdict(dict)
+        """The latest event of each kind that is no series, or {}."""
+        self.usage = UsageSummary()
+        self.graphs: list[Event] = []
+        self.belief_before_change: Event = {}
+        self.alarm: Event = {}
+        """The first belief that the decision maker has changed."""
+        self.failed_evaluations = 0
+        self.last: Event = {}
+        self._series = {kind: Thinned(_MOST_KEPT.get(kind, _USUALLY_KEPT)) for kind in _SERIES}
+        for self.last in events:
+            self._take(self.last)
+
+    def series(self, kind: str) -> list[Event]:
+        return self._series[kind].events()
+
+    def count(self, kind: str) -> int:
+        return self._series[kind].count
+
+    @property
+    def scenario(self) -> dict[str, Any]:
+        return self.latest["started"]["scenario"]
+
+    @property
+    def changes(self) -> list[int]:
+        """The generations at which the decision maker changed."""
+        return [drift["generation"] for drift in self.series("drift")]
+
+    @property
+    def step(self) -> str:
+        """What the search counts."""
+        return "evaluation" if self.latest["budget"] else "generation"
+
+    def _take(self, event: Event) -> None:
+        kind = event["event"]
+        if kind == "pheromone":
+            self.graphs = [*self.graphs, event][:MOST_GRAPHS]
+        elif "user" in event:
+            self.usage(event)
+        elif kind in _LATEST:
+            self.latest[kind] = event
+        elif kind in _SERIES:
+            self._notice(kind, event)
+            slim = {key: value for key, value in event.items() if key != "variables"}
+            self._series[kind].add(_sampled(slim) if kind == "population" else slim)
+
+    def _notice(self, kind: str, event: Event) -> None:
+        """Keep what thinning could lose."""
+        if kind == "belief" and not self.count("drift"):
+            self.belief_before_change = event
+        if kind == "belief" and event.get("changed") and not self.alarm:
+            self.alarm = event
+        if kind == "evaluation":
+            self.failed_evaluations += bool(event["failed"])
+
+
+def most_solutions(objectives: int) -> int:
+    return max(1, MOST_COORDINATES // max(objectives, 3))
+
+
+def _sampled(population: Event) -> Event:
+    most = most_solutions(len(population["recommended"]))
+    return population | {key: spaced(population[key], most) for key in ("primary", "supportive")}

@@ -1,0 +1,41 @@
+"""The report of a run, from its events."""
+
+from collections.abc import Iterable, Iterator
+
+from simdm.analysis.report.content import Report, Section
+from simdm.analysis.report.digest import Digest
+from simdm.analysis.report.search import search_section
+from simdm.analysis.report.usage import usage_section
+from simdm.log import Event
+
+_PARTS = (
+    ("problem", "name", "problem"),
+    ("search", "method", "search"),
+    ("learner", "kind", "learner"),
+    ("sorter", "kind", "sorter"),
+)
+
+
+def run_report(events: Iterable[Event]) -> Report:
+    digest = Digest(events)
+    if not digest.latest["started"]:
+        raise ValueError("it has no `started` event, with which a run's log begins")
+    sections = [search_section(digest)] if digest.latest["problem"] else []
+    if usage := digest.usage.result():
+        sections.append(usage_section(usage, digest.graphs))
+    notes = list(digest.latest["problem"].get("notes") or ())
+    if not digest.latest["finished"]:
+        ending = f"its log ends with seq {digest.last['seq']}"
+        notes.insert(0, f"The run was interrupted: {ending}. This report shows what it holds.")
+    return Report(" · ".join(_about(digest)), sections or [Section("Nothing happened yet")], notes)
+
+
+def _about(digest: Digest) -> Iterator[str]:
+    yield "Run"
+    for table, key, noun in _PARTS:
+        if name := digest.scenario.get(table, {}).get(key):
+            yield f"{noun} {name}"
+    for who, role in digest.latest["started"]["agents"].items():
+        if role != "artificial":
+            yield f"{role} {who.replace('_', ' ')}"
+    yield f"seed {digest.latest['started']['seed']}"

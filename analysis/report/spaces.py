@@ -1,0 +1,133 @@
+"""Objective space on a flat page: a plane, a box seen from a corner, or parallel coordinates.
+
+All three are plain lines and dots. Plotly's own 3D and parallel plots need WebGL, and export as
+pixels.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from simdm.analysis.report.content import Figure
+from simdm.analysis.report.drawing import FAINT, GRID, INK, Trace, axis, figure, numbers, trace
+from simdm.arrays import Matrix, Vector
+
+HEIGHT = 440
+_HIDDEN = {"visible": False, "fixedrange": True}
+_MOST_LEVEL_LABELS = 6
+
+
+class Group(NamedTuple):
+    """Solutions that are drawn alike."""
+
+    name: str
+    colour: str
+    points: Matrix
+    symbol: str = "circle"
+    size: int = 8
+
+
+@dataclass(frozen=True)
+class Space:
+    labels: Sequence[str]
+    """Of the objectives, fit for Plotly."""
+    best: Vector
+    worst: Vector
+
+    def draw(self, groups: Sequence[Group]) -> Figure:
+        drawn = {2: self._plane, 3: self._box}.get(len(self.labels), self._parallel)(groups)
+        drawn["layout"]["height"] = HEIGHT
+        return drawn
+
+    def _scaled(self, points: Matrix) -> Matrix:
+        return (points - self.best) / (self.worst - self.best)
+
+    def _dots(self, group: Group, flat: Matrix) -> Trace:
+        rim = {"color": INK if group.symbol == "star" else "white", "width": 0.8}
+        marker = {"color": group.colour, "symbol": group.symbol, "size": group.size, "line": rim}
+        hover = "<br>".join(f"{name}: %{{customdata[{k}]}}" for k, name in enumerate(self.labels))
+        return trace(*flat.T, group.name, mode="markers", marker=marker, hovertemplate=hover) | {
+            "customdata": [numbers(point) for point in group.points.tolist()]
+        }
+
+    def _plane(self, groups: Sequence[Group]) -> Figure:
+        margin = 0.04 * (self.worst - self.best)
+        ranges = np.sort(np.c_[self.best - margin, self.worst + margin])
+        x, y = (axis(self.labels[k], range=numbers(ranges[k])) for k in (0, 1))
+        return figure([self._dots(group, group.points) for group in groups], x, y)
+
+    def _box(self, groups: Sequence[Group]) -> Figure:
+        """The ideal is the far corner, so that the front faces the reader."""
+        walls, notes = [], []
+        # For each objective: the edge that bears its scale, and the way out of the box from there.
+        edges = (((0, 1, 0), (1, -1)), ((1, 0, 0), (-1, -1)), ((1, 0, 0), (-1, 0)))
+        for k, (unit, (edge, outwards)) in enumerate(zip(np.eye(3), edges, strict=True)):
+            first, second = np.delete(np.eye(3), k, axis=0)
+            span = self.worst[k] - self.best[k]
+            ticks = {v: (v - self.best[k]) / span for v in _ticks(self.best[k], self.worst[k])}
+            for share in (0, 1, *ticks.values()):
+                walls += [share * unit + part for part in (first, 0, second, np.nan)]
+            for value, share in ticks.items():
+                if k < 2 or share > 0.12:  # The lowest would meet the scale of the floor.
+                    notes.append(_note(f"{value:g}", edge + share * unit, outwards, 5))
+            title = _note(self.labels[k], edge + (0.5 if k < 2 else 1.1) * unit, outwards, 20)
+            above = {"xanchor": "left", "xshift": -20} if k == 2 else {"xanchor": "center"}
+            notes.append(title | above | {"font": {"color": INK}})
+        data = [trace(*_project(np.array(walls)).T, line={"color": "#dde2e3", "width": 1})]
+        data += [self._dots(group, _project(self._scaled(group.points))) for group in groups]
+        x = axis(range=[-1.22, 1.12], **_HIDDEN)
+        y = axis(range=[-0.8, 1.03], scaleanchor="x", **_HIDDEN)
+        return figure(data, x, y, annotations=notes)
+
+    def _parallel(self, groups: Sequence[Group]) -> Figure:
+        places = list(range(len(self.labels)))
+        data = []
+        for group in groups:
+            gaps = np.full((len(group.points), 1), np.nan)
+            bold = group.symbol == "star"
+            style = {
+                "line": {"color": group.colour, "width": 3.5 if bold else 1},
+                "opacity": 1 if bold else 0.6,
+                "customdata": numbers(np.c_[group.points, gaps].ravel().tolist()),
+                "hovertemplate": "%{customdata}",
+            }
+            heights = np.c_[self._scaled(group.points), gaps].round(3).ravel().tolist()
+            data.append(trace([*places, None] * len(gaps), heights, group.name, **style))
+        turned = {"textangle": -90 if len(places) > _MOST_LEVEL_LABELS else 0}
+        notes = [
+            {"text": f"{end[k]:.3g}", "x": k, "y": y, "yanchor": side, "showarrow": False, **turned}
+            for k in places
+            for end, y, side in ((self.best, 0, "top"), (self.worst, 1, "bottom"))
+        ]
+        ticks = {"tickvals": places, "ticktext": list(self.labels), "tickfont": {"color": INK}}
+        x = axis(range=[-0.25, len(places) - 0.75], gridcolor=FAINT, **ticks)
+        y = axis("Better ← → worse", range=[-0.12, 1.12], tickvals=[0, 1], showticklabels=False)
+        return figure(data, x, y | {"gridcolor": GRID}, annotations=notes)
+
+
+def _project(scaled: Matrix) -> Matrix:
+    return scaled @ np.array([[-1, -0.33], [1, -0.33], [0, 1]])
+
+
+def _note(words: str, at: Vector, outwards: tuple[int, int], pixels: int) -> dict[str, Any]:
+    x, y = numbers(_project(at))
+    return {
+        "text": words,
+        "x": x,
+        "y": y,
+        "showarrow": False,
+        "xanchor": "left" if outwards[0] > 0 else "right",
+        "yanchor": "top" if outwards[1] else "middle",
+        "xshift": outwards[0] * pixels,
+        "yshift": outwards[1] * (pixels - 5),
+    }
+
+
+def _ticks(one_end: float, other_end: float) -> list[float]:
+    """Two to five round numbers."""
+    low, high = sorted((one_end, other_end))
+    steps = 10 ** np.floor(np.log10((high - low) / 5)) * np.array([1, 2, 5, 10])
+    step = steps[np.argmax(steps > (high - low) / 5)]
+    return ((np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step) + 0.0).tolist()

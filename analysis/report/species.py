@@ -1,0 +1,120 @@
+"""The species, or an expensive search's evaluations, moving over the front."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from simdm.analysis.report.content import Card, counted
+from simdm.analysis.report.digest import Digest, most_solutions
+from simdm.analysis.report.drawing import BLUE, CHANGE, FAINT, ORANGE, SKY, spaced, text
+from simdm.analysis.report.spaces import Group, Space
+from simdm.arrays import Matrix
+from simdm.log import Event
+
+_FAR = 2.0
+"""A moment that spans this many times the front gets axes of its own."""
+_HUGE = 1e150
+"""Past this a value is taken for a failure, as differences of such values overflow."""
+
+
+def species_card(digest: Digest) -> Card | None:
+    problem, moments = digest.latest["problem"], digest.series("population")
+    if digest.count("evaluation") and not digest.latest["finished"]:
+        moments = [*moments, {"generation": digest.count("evaluation")}]
+    if not moments:
+        return None
+    expensive = digest.step == "evaluation"
+    gather = _evaluations if expensive else _species
+    frames = [_with_recommendation(gather(digest, m), m, len(problem["names"])) for m in moments]
+    changes = set(digest.changes)
+    views = [
+        (_label(digest.step, moment["generation"], changes), space.draw(groups))
+        for moment, groups, space in zip(moments, frames, _spaces(problem, frames), strict=True)
+    ]
+    if expensive:
+        failed = counted(digest.failed_evaluations, "failed evaluation")
+        caption = "The first evaluations are spread out; the model proposes the rest."
+        caption += f" Not drawn: {failed}." if digest.failed_evaluations else ""
+        return Card("evaluations", "Where the evaluations went", caption, views, slider=True)
+    caption = "The primary species follows the answers, and the supportive one keeps the front."
+    if not any(moment["supportive"] for moment in moments):
+        caption = "One population follows the answers."
+    return Card("species", "The search over the front", caption, views, slider=True)
+
+
+def _label(step: str, number: int, changes: set[int]) -> str:
+    return f"{step.capitalize()} {number:,}{', a change' if number in changes else ''}"
+
+
+def _species(digest: Digest, moment: Event) -> list[Group]:
+    groups = [Group("Supportive", FAINT, moment["supportive"], size=7)]
+    # A change comes just before the population of its generation is logged.
+    past = [change for change in digest.changes if change < moment["generation"]]
+    earlier = [m for m in digest.series("population") if past and m["generation"] <= past[0]]
+    if earlier:
+        name = "Primary before the change" if digest.count("drift") == 1 else "Primary at first"
+        groups.append(Group(name, CHANGE, earlier[-1]["primary"], "circle-open", 7))
+    return [*groups, Group("Primary", BLUE, moment["primary"], size=9)]
+
+
+def _evaluations(digest: Digest, moment: Event) -> list[Group]:
+    initial, now = digest.latest["budget"]["initial"], moment["generation"]
+    made = [e for e in digest.series("evaluation") if e["number"] <= now and not e["failed"]]
+    made = list(spaced(made, most_solutions(len(digest.latest["problem"]["names"]))))
+    halfway = (initial + digest.latest["budget"]["evaluations"]) / 2
+    stages = (
+        ("Initial", FAINT, 0, initial),
+        ("Proposed early", SKY, initial, halfway),
+        ("Proposed late", BLUE, halfway, np.inf),
+    )
+    return [
+        Group(name, colour, np.array([e["objectives"] for e in made if after < e["number"] <= to]))
+        for name, colour, after, to in stages
+    ]
+
+
+def _with_recommendation(groups: list[Group], moment: Event, objectives: int) -> list[Group]:
+    """Also makes each group's points a matrix, and drops the groups that have none."""
+    pick: Any = [moment["recommended"]] if "recommended" in moment else []
+    groups = [*groups, Group("Recommended", ORANGE, pick, "star", 17)]
+    groups = [group._replace(points=_matrix(group.points, objectives)) for group in groups]
+    return [group for group in groups if len(group.points)]
+
+
+def _matrix(rows: Any, objectives: int) -> Matrix:
+    points = np.array(rows, float).reshape(len(rows), objectives)
+    return points[(abs(points) < _HUGE).all(axis=1)]
+
+
+def _spaces(problem: Event, frames: Sequence[Sequence[Group]]) -> list[Space]:
+    """Axes that stand still, except while the search is so far off that the front is a speck."""
+    count = len(problem["names"])
+    corners = _matrix([problem[key] for key in ("ideal", "nadir") if problem[key]], count)
+    last = np.vstack([corners, *(group.points for group in frames[-1])])
+    front = _ends(last if len(last) else np.zeros((1, count)))
+    own = [_ends(np.vstack([front, *(group.points for group in groups)])) for groups in frames]
+    near = [bool((np.ptp(ends, axis=0) <= _FAR * np.ptp(front, axis=0)).all()) for ends in own]
+    common = _ends(np.vstack([ends for ends, is_near in zip(own, near, strict=True) if is_near]))
+    maximize, labels = np.array(problem["maximize"], bool), _labels(problem)
+    return [
+        Space(labels, *np.where(maximize, ends[::-1], ends))
+        for ends in (common if is_near else ends for ends, is_near in zip(own, near, strict=True))
+    ]
+
+
+def _ends(points: Matrix) -> Matrix:
+    """The least and the most of each objective, which always differ."""
+    low, high = points.min(axis=0), points.max(axis=0)
+    same = high - low <= 1e-12 * abs(high) + 1 / _HUGE
+    return np.array([low, np.where(same, high + 1 + abs(high) / 10, high)])
+
+
+def _labels(problem: Event) -> list[str]:
+    names = problem["names"]
+    details = zip(problem["units"] or [""] * len(names), problem["maximize"], strict=True)
+    notes = [filter(None, [text(unit or ""), "maximised" * bool(more)]) for unit, more in details]
+    return [
+        f"{text(name, 24)} ({note})" if note else text(name, 24)
+        for name, note in zip(names, map(", ".join, notes), strict=True)
+    ]

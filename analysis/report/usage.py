@@ -1,0 +1,89 @@
+"""How well a sorter's screens foretold the taps of mobile users."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from simdm.analysis.hits import BLOCK
+from simdm.analysis.report.content import Card, Figure, Section, counted, percent
+from simdm.analysis.report.drawing import (
+    BLUE,
+    MOST_CHANGES_MARKED,
+    MUTED,
+    Pen,
+    axis,
+    figure,
+    line,
+    marked,
+)
+from simdm.analysis.report.pheromone import pheromone_figure
+from simdm.analysis.scores import DAY
+from simdm.log import Event
+
+Summary = Mapping[str, Any]
+
+
+def usage_section(summary: Summary, graphs: Sequence[Event]) -> Section:
+    if not summary["scored_taps"]:
+        return Section(f"{counted(summary['taps'], 'tap')}, and none that could be foretold")
+    facts = [
+        (f"{summary['taps']:,}", f"taps by {counted(summary['users'], 'user')}"),
+        (percent(summary["hit@1"]), "at the top of the screen"),
+        (f"{summary['mrr']:.3f}", "mean reciprocal rank"),
+        (percent(summary["stability"]), "of places stay the same"),
+    ]
+    headline = f"{percent(summary['hit_rate'])} of taps were on the screen"
+    return Section(headline, _lede(summary), facts, list(_cards(summary, graphs)))
+
+
+def first_day(series: Summary) -> float:
+    return min(series["time"]) // DAY * DAY
+
+
+def hit_rates(curves: Sequence[tuple[str, Pen, Summary]], start: float) -> Figure:
+    """Each curve has a point in the middle of each stretch of time, counted from `start`."""
+    data = []
+    for name, pen, series in curves:
+        days = [(time + series["width"] / 2 - start) / DAY for time in series["time"]]
+        mode = {"mode": "lines+markers"} if len(curves) == 1 else {}
+        data.append(line(days, series["hit_rate"], name, pen, **mode))
+    return figure(data, axis("Time (days)", rangemode="tozero", hoverformat=".1f"), _rate_axis())
+
+
+def _rate_axis() -> dict[str, Any]:
+    return axis("Taps on the screen", range=[0, 1.03], tickformat=".0%", hoverformat=".1%")
+
+
+def _lede(summary: Summary) -> str:
+    if None in (rates := [summary.get(f"hit_rate_{when}_change") for when in ("before", "after")]):
+        return ""
+    taps = summary["taps_to_recover"]
+    outcomes = {None: "No recovery was seen", 0: "There was no lasting dip"}
+    outcome = outcomes.get(taps) or f"It recovered after {counted(taps, 'tap')}"
+    before, after = map(percent, rates)
+    return f"When habits first changed, the hit rate went from {before} to {after}. {outcome}."
+
+
+def _cards(summary: Summary, graphs: Sequence[Event]) -> Iterator[Card]:
+    series, changes = summary["hit_rate_over_time"], summary["habit_changes"]
+    start = first_day(series)
+    days = [(change["time"] - start) / DAY for change in changes]
+    drawn = marked(hit_rates([("Hit rate", Pen(BLUE), series)], start), days, "Habits change")
+    caption = "The share of taps whose item the screen offered, before the sorter learned of them."
+    yield Card.of("hit-rate", "Hit rate over time", caption, drawn, wide=True)
+    if graphs:
+        caption = "The strongest steps from one item to the next, at the end. Thicker is stronger."
+        views = [(str(graph["user"]), pheromone_figure(graph["edges"])) for graph in graphs]
+        yield Card("pheromone", "The pheromone graph", caption, views, menu="User")
+    if 0 < len(changes) <= MOST_CHANGES_MARKED:
+        caption = f"The hit rate in blocks of {BLOCK} taps, over all users."
+        views = [(f"Day {d:.4g}", _recovery(c)) for d, c in zip(days, changes, strict=True)]
+        yield Card("recovery", "After a change of habits", caption, views, menu="Change")
+
+
+def _recovery(change: Summary) -> Figure:
+    taps = [BLOCK * (block + 0.5) for block in range(len(change["curve"]))]
+    data = [
+        line(taps, change["curve"], "After the change", Pen(BLUE), mode="lines+markers"),
+        line([0, BLOCK * len(taps)], [change["before"]] * 2, "Before it", Pen(MUTED, "dash")),
+    ]
+    return figure(data, axis("Taps since the change"), _rate_axis(), height=440)

@@ -1,0 +1,66 @@
+"""Reporting whatever a folder holds. None of the code that it names is run."""
+
+from collections.abc import Callable
+from os import PathLike
+from pathlib import Path
+
+from simdm import records
+from simdm.analysis.report.answers import answers_report
+from simdm.analysis.report.content import Report
+from simdm.analysis.report.evaluation import evaluation_report
+from simdm.analysis.report.export import svg_figures
+from simdm.analysis.report.page import page
+from simdm.analysis.report.run import run_report
+from simdm.analysis.report.study import study_report
+from simdm.errors import InputError, SimdmError
+from simdm.files import write_atomically
+from simdm.runs import understood
+from simdm.studies import load
+from simdm.studies.folder import ANALYSIS, MANIFEST, read_json
+
+PAGE, FIGURES = "report.html", "figures"
+
+_KINDS: dict[str, Callable[[Path], Report]] = {
+    records.EVENTS: lambda path: run_report(records.EventFile(path).events()),
+    MANIFEST: lambda path: study_report(load(path.parent).summary),
+    ANALYSIS: lambda path: study_report(read_json(path)),
+    "evaluation.json": lambda path: evaluation_report(read_json(path)),
+    "answers.json": lambda path: answers_report(read_json(path)),
+}
+
+
+def report(folder: str | PathLike[str], *, svg: bool = False) -> Path:
+    """Write report.html in the folder of a run, study, evaluation or replayed survey.
+
+    With `svg`, each figure is also written to figures/NAME.svg there, which needs Chromium.
+    """
+    source = _source(Path(folder))
+    with understood(source):
+        found = _KINDS[source.name](source)
+        html = page(found).encode()
+    _write(source.with_name(PAGE), html)
+    if svg:
+        for name, drawing in svg_figures(found).items():
+            _write(source.with_name(FIGURES) / f"{name}.svg", drawing.encode())
+    return source.with_name(PAGE)
+
+
+def _source(path: Path) -> Path:
+    """The file that the report is made from. It may be named in place of its folder."""
+    if not path.exists():
+        raise InputError(f"{path}: there is no such folder.")
+    for file in (path, *(path / name for name in _KINDS)):
+        if file.name in _KINDS and file.is_file():
+            return file
+    raise InputError(
+        f"{path}: nothing to report. Name a folder that `simdm run`, `study`, `evaluate` or "
+        f"`replay` wrote, which holds one of: {', '.join(_KINDS)}."
+    )
+
+
+def _write(path: Path, content: bytes) -> None:
+    try:
+        path.parent.mkdir(exist_ok=True)
+        write_atomically(path, content)
+    except OSError as error:
+        raise SimdmError(f"{path}: cannot be written: {error.strerror}.") from None

@@ -10,7 +10,7 @@ import click
 
 from simdm.cli import shared
 
-_FAILURES_TOLD = 5
+_FAILURES_TOLD, _ROWS = 5, 30
 _SHOWN = ("Variant", "Mean", "Median", "Ratio", "p")
 
 
@@ -116,7 +116,9 @@ def _account(summary: Mapping[str, Any]) -> Iterator[Any]:
             shown = [i for i, name in enumerate(found.headings) if name in _SHOWN]
             columns = (Column(found.headings[i], overflow="fold") for i in shown)
             table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-            for row in found.rows:
+            for row in found.rows[:_ROWS]:
                 table.add_row(*(row[i] for i in shown))
+            if len(found.rows) > _ROWS:
+                table.add_row(f"and {len(found.rows) - _ROWS:,} more")
             yield from (Text(found.title, "bold"), table, "")
     yield from map(Text, remarks(summary))

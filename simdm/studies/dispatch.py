@@ -79,9 +79,12 @@ def _cluster(crew_arguments: tuple[Any, ...], scheduler: Any, stack: ExitStack) 
     """Each Dask worker gets a crew, so users' code never runs in, or ends, Dask's own processes."""
     try:
         from distributed import Client
+        from distributed.comm import get_address_host_port
     except ImportError:
         raise InputError("a scheduler needs Dask: pip install 'simdm[dask]'") from None
     try:
+        if isinstance(scheduler, str):
+            get_address_host_port(scheduler)  # A client with a malformed address hangs at exit.
         own = not isinstance(scheduler, Client)
         client = stack.enter_context(Client(scheduler, set_as_default=False)) if own else scheduler
     except (OSError, ValueError, TypeError) as error:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import cloudpickle
 
-from simdm.errors import InputError
+from simdm.errors import InputError, near_miss
 from simdm.imports import Origin, reference_to
 from simdm.scenarios import SCENARIOS, STUDIES, built_in
 from simdm.scenarios.reading import Document, Given, read
@@ -126,10 +126,14 @@ def _placed(overrides: Mapping[str, Any]) -> dict[str, Any]:
 def _base(design: Design, origin: Origin) -> Document:
     if isinstance(design.scenario, dict):
         return Document(design.scenario, "scenario", origin)
-    is_built_in = design.scenario in built_in(SCENARIOS)
+    name, names = design.scenario, built_in(SCENARIOS)
+    if name in names:
+        return replace(read(name), origin=origin)
     with within("scenario"):
-        base = read(design.scenario if is_built_in else origin.folder / design.scenario)
-    return replace(base, origin=origin) if is_built_in else base
+        if not (origin.folder / name).is_file():
+            hint = near_miss(name, names)
+            raise InputError(f"{name}: no such built-in scenario, or file beside the study. {hint}")
+        return read(origin.folder / name)
 
 
 @contextmanager

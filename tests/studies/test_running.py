@@ -69,9 +69,10 @@ def test_a_killed_study_leaves_no_worker_and_resumes(own, gate, tmp_path, assert
 
 
 def test_dask_needs_no_shared_disk_and_outlives_a_worker(
-    own, gate, tmp_path, assert_like_reference
+    own, gate, tmp_path, monkeypatch, assert_like_reference
 ):
     distributed = pytest.importorskip("distributed")
+    monkeypatch.setenv("TMPDIR", str(tmp_path))  # The killed worker cannot remove its files.
 
     def sabotage(done, total):
         if done == 0:

@@ -14,6 +14,8 @@ from simdm.scenarios.reading import Given, read
 from simdm.settings import explained
 
 if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
     from simdm.scenarios.scenario import Scenario
     from simdm.session import Cast
 
@@ -45,6 +47,21 @@ class Run:
     finished: bool = True
     notes: Sequence[str] = ()
     """What a reader should know, such as that the log was cut short."""
+
+    def figures(self) -> "dict[str, Figure]":
+        """The report's figures by name, as Plotly's objects."""
+        from simdm.analysis.report.export import plotly_figures
+        from simdm.analysis.report.run import run_report
+
+        with understood(self.folder or "the run"):
+            return plotly_figures(run_report(self.events))
+
+    def _repr_html_(self) -> str:
+        from simdm.analysis.report.page import framed
+        from simdm.analysis.report.run import run_report
+
+        with understood(self.folder or "the run"):
+            return framed(run_report(self.events))
 
 
 def run(

@@ -45,8 +45,10 @@ def weights_figure(
         suffix = str(row + 1) if row else ""
         data += [t | {"yaxis": f"y{suffix}"} for t in _traces(panel, beliefs, time)]
         bottom, top = (1 - (row + share) / len(panels) for share in (1, 0.2))
-        scale = {"range": [-0.03, 1.03], "tickvals": [0, 0.5, 1], "hoverformat": ".2f"}
-        axes[f"yaxis{suffix}"] = axis("Weight", domain=[max(bottom, 0), top], **scale)
+        ticks = {"tickvals": [0, 0.5, 1], "tickformat": "~g", "hoverformat": ".2f"}
+        axes[f"yaxis{suffix}"] = axis(
+            "Weight", domain=[max(bottom, 0), top], range=[-0.03, 1.03], **ticks
+        )
         place = {"xref": "paper", "yref": "paper", "x": 0, "y": top, "yanchor": "bottom"}
         style = {"xanchor": "left", "showarrow": False, "font": {"color": INK}}
         titles.append({"text": text(panel.name, 50), **place, **style})
@@ -55,7 +57,7 @@ def weights_figure(
         drawn["showlegend"] = "name" in drawn and drawn["name"] not in listed
         listed.add(drawn.get("name"))
     x = x | {"anchor": data[-1]["yaxis"]}
-    height = max(440, 90 + 88 * len(panels))
+    height = max(470, 90 + 88 * len(panels))
     return figure(data, x, axes.pop("yaxis"), annotations=titles, height=height, **axes)
 
 

@@ -55,7 +55,7 @@ class Report:
 
 
 def percent(share: float | None) -> str:
-    return "n/a" if share is None else f"{share:.1%}"
+    return "n/a" if share is None else f"{share:,.1%}"
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

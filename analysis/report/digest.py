@@ -62,6 +62,10 @@ class Digest:
         return self._series[kind].count
 
     @property
+    def thinned(self) -> bool:
+        return any(len(series.events()) < series.count for series in self._series.values())
+
+    @property
     def scenario(self) -> dict[str, Any]:
         return self.latest["started"]["scenario"]
 

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Sequence
 from html import escape
 from math import isfinite
+from textwrap import wrap
 from typing import Any, NamedTuple
 
 from simdm.analysis.report.content import Figure
@@ -25,8 +26,9 @@ MOST_CHANGES_MARKED = 6
 MOST_DOTS = 300
 HEIGHT = 300
 
-_FONT = "system-ui, 'Segoe UI', Helvetica, Arial, sans-serif"
-_LONGEST = 40
+_FONT = "Helvetica, Arial, sans-serif"
+_LONGEST = 60
+_ROW_LABEL = 24
 _NO_TEMPLATES = str.maketrans({"{": "&#123;", "$": "&#36;"})
 
 
@@ -46,7 +48,8 @@ def pens(names: Iterable[str], baseline: str | None = None) -> dict[str, Pen]:
 def text(name: Any, longest: int = _LONGEST) -> str:
     """A name as Plotly must be given it, so as to read no tag, %{template} or $TeX$ in it."""
     plain = str(name)
-    plain = plain if len(plain) <= longest else plain[: longest - 1] + "…"
+    if len(plain) > longest:  # Rivals often differ only in how their names end.
+        plain = f"{plain[: longest // 2]}…{plain[1 - longest // 2 :]}"
     plain = "".join(letter if letter.isprintable() else " " for letter in plain)
     # Plotly's SVG export decodes entities once too often, unless a word joiner breaks them up.
     plain = re.sub(r"&(?=#?\w+;)", "&\u2060", plain)
@@ -82,7 +85,7 @@ def figure(data: Sequence[Trace], x: dict[str, Any], y: dict[str, Any], **more: 
         "hovermode": "closest",
         "hoverlabel": {"bgcolor": "white", "font": {"color": INK}, "namelength": -1},
         "showlegend": True,
-        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
+        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "tracegroupgap": 0},
     }
     return {"data": list(data), "layout": layout | more}
 
@@ -111,7 +114,7 @@ def band(
     """The interval around the line of this name, wherever both of its ends are known."""
     known = [row for row in zip(x, low, high, strict=True) if None not in row]
     outline = [(at, end) for at, end, _ in known] + [(at, end) for at, _, end in known[::-1]]
-    fill = {"fill": "toself", "fillcolor": pen.colour, "opacity": 0.16, "line": {"width": 0}}
+    fill = {"fill": "toself", "fillcolor": pen.colour, "opacity": 0.15, "line": {"width": 0}}
     xs, ys = [at for at, _ in outline], [end for _, end in outline]
     return trace(xs, ys, legendgroup=text(name), **fill, **more)
 
@@ -144,7 +147,9 @@ def estimates(rows: Sequence[Estimate], x: dict[str, Any]) -> Figure:
     data = []
     for place, (name, pen, value, interval) in enumerate(rows):
         if interval:
-            data.append(trace(interval, [place] * 2, line={"color": pen.colour, "width": 2.5}))
+            ends = {"symbol": "line-ns-open", "color": pen.colour, "size": 7}
+            bar = {"mode": "lines+markers", "line": {"color": pen.colour}, "marker": ends}
+            data.append(trace(interval, [place] * 2, **bar))
         dot = {"mode": "markers", "marker": {"color": pen.colour, "size": 10}}
         data.append(trace([value], [place], name, hovertemplate="%{x}", **dot))
     return _rows(data, [row.name for row in rows], x)
@@ -156,16 +161,19 @@ def swarms(rows: Sequence[tuple[str, Pen, dict[str, float]]], x: dict[str, Any])
     for place, (name, pen, members) in enumerate(rows):
         shown = spaced(list(members), MOST_DOTS)
         heights = [place + 0.5 * ((0.5 + 0.618 * n) % 1 - 0.5) for n in range(len(shown))]
-        dots = {"mode": "markers", "marker": {"color": pen.colour, "size": 7, "opacity": 0.55}}
+        dots = {"mode": "markers", "marker": {"color": pen.colour, "size": 7, "opacity": 0.65}}
         hover = {"text": list(map(text, shown)), "hovertemplate": "%{text}: %{x}"}
         data.append(trace(map(members.get, shown), heights, name, **dots, **hover))
     return _rows(data, [row[0] for row in rows], x)
 
 
 def _rows(data: Sequence[Trace], names: Sequence[str], x: dict[str, Any]) -> Figure:
-    ticks = {"tickvals": list(range(len(names))), "ticktext": [text(name, 28) for name in names]}
+    lines = [wrap(str(name), _ROW_LABEL) for name in names]
+    halves = [filter(None, ["".join(own[:1]), " ".join(own[1:])]) for own in lines]
+    labels = ["<br>".join(text(half, _ROW_LABEL + 4) for half in own) for own in halves]
+    ticks = {"tickvals": list(range(len(names))), "ticktext": labels}
     y = axis(range=[len(names) - 0.5, -0.5], fixedrange=True, tickfont={"color": INK}, **ticks)
-    return figure(data, x, y, showlegend=False, height=max(HEIGHT, 80 + 30 * len(names)))
+    return figure(data, x, y, showlegend=False, height=max(HEIGHT, 80 + 36 * len(names)))
 
 
 def spaced(things: Sequence[Any], most: int) -> Sequence[Any]:

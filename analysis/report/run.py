@@ -24,6 +24,8 @@ def run_report(events: Iterable[Event]) -> Report:
     if usage := digest.usage.result():
         sections.append(usage_section(usage, digest.graphs))
     notes = list(digest.latest["problem"].get("notes") or ())
+    if digest.thinned:
+        notes.append("The run is long, so figures show evenly spaced moments. Counts are exact.")
     if not digest.latest["finished"]:
         ending = f"its log ends with seq {digest.last['seq']}"
         notes.insert(0, f"The run was interrupted: {ending}. This report shows what it holds.")

@@ -22,7 +22,7 @@ from simdm.analysis.report.drawing import (
 from simdm.analysis.report.species import species_card
 
 _MOST_LINEAR = 5.0
-"""A regret above this would flatten the rest, so the scale becomes logarithmic."""
+"""A regret above this would flatten the small ones, so the scale becomes logarithmic."""
 _LEAST_DRAWN = 1e-4
 
 
@@ -97,7 +97,7 @@ def _weights(digest: Digest) -> Card | None:
         views.append((f"{start + 1} to {start + len(some)}", _with_changes(digest, drawn)))
     caption = "The band is the learner's 90% interval."
     if not beliefs:
-        caption = "The learner gave no weights of its own."
+        caption = "No learned weights were logged."
     if any(panel.column is None for panel in panels):
         caption += " Visible objectives have shares of the visible weight; hidden ones, of all."
     which = ["true"] * bool(panels[0].truth) + ["learned"] * bool(beliefs)
@@ -126,19 +126,21 @@ def _regret(digest: Digest) -> Card | None:
     if not (points := digest.series("assessment")):
         return None
     at = [point["generation"] for point in points]
-    steep = max(point["regret"] for point in points) > _MOST_LINEAR
+    regrets = [point["regret"] for point in points]
+    steep = max(regrets) > max(_MOST_LINEAR, 20 * min(regrets))
     floor = _LEAST_DRAWN if steep else 0
     regret, gap = ([max(point[key], floor) for point in points] for key in ("regret", "best_gap"))
     asked = [question["generation"] for question in digest.series("question")]
     ticks = {"symbol": "line-ns-open", "color": INK, "size": 8}
     data = [
-        line(at, regret, "Recommended", Pen(ORANGE), mode="lines+markers"),
-        line(at, gap, "Best found", Pen(FAINT)),
+        # In steps, or regret would seem to rise before the change that raised it.
+        line(at, gap, "Best found", Pen(FAINT), "hv"),
+        line(at, regret, "Recommended", Pen(ORANGE), "hv", mode="lines+markers"),
         trace(asked, [0] * len(asked), "Question", mode="markers", marker=ticks, yaxis="y2")
         | {"hovertemplate": "%{x}"},
     ]
-    scale = {"type": "log", "dtick": 1, "tickformat": ",~%"} if steep else {"tickformat": "~%"}
-    y = axis("Regret", rangemode="tozero", hoverformat=".1%", domain=[0.07, 1], **scale)
+    scale = {"type": "log", "dtick": 1} if steep else {"rangemode": "tozero"}
+    y = axis("Regret", tickformat=",~%", hoverformat=".1%", domain=[0.07, 1], **scale)
     rug = axis(visible=False, fixedrange=True, domain=[0, 0.06])
     drawn = figure(data, _time_axis(digest) | {"anchor": "y2"}, y, yaxis2=rug)
     caption = "How much worse than the true best a solution is, by the weights of that moment."
@@ -185,6 +187,8 @@ def _recommendation(digest: Digest) -> Card | None:
         "n/a" if value is None else f"{value:,.6g} {unit or ''}"
         for value, unit in zip(pick["objectives"], units, strict=True)
     ]
-    table = Table(["Objective", "Value"], list(zip(problem["names"], values, strict=True)))
+    table = Table(problem["names"], [values], prose=True)
     title = f"Recommended: {pick['label']}" if "label" in pick else "The recommendation"
-    return Card.of("recommendation", title, f"At {digest.step} {pick['generation']:,}.", table)
+    return Card.of(
+        "recommendation", title, f"At {digest.step} {pick['generation']:,}.", table, wide=True
+    )

@@ -27,6 +27,7 @@ class Group(NamedTuple):
     points: Matrix
     symbol: str = "circle"
     size: int = 8
+    bold: bool = False
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Space:
         return (points - self.best) / (self.worst - self.best)
 
     def _dots(self, group: Group, flat: Matrix) -> Trace:
-        rim = {"color": INK if group.symbol == "star" else "white", "width": 0.8}
+        rim = {"color": "white", "width": 3 if group.bold else 0.8}
         marker = {"color": group.colour, "symbol": group.symbol, "size": group.size, "line": rim}
         hover = "<br>".join(f"{name}: %{{customdata[{k}]}}" for k, name in enumerate(self.labels))
         return trace(*flat.T, group.name, mode="markers", marker=marker, hovertemplate=hover) | {
@@ -67,7 +68,7 @@ class Space:
             first, second = np.delete(np.eye(3), k, axis=0)
             span = self.worst[k] - self.best[k]
             ticks = {v: (v - self.best[k]) / span for v in _ticks(self.best[k], self.worst[k])}
-            for share in (0, 1, *ticks.values()):
+            for share in (0, 1, *(share for share in ticks.values() if 0.04 < share < 0.96)):
                 walls += [share * unit + part for part in (first, 0, second, np.nan)]
             for value, share in ticks.items():
                 if k < 2 or share > 0.12:  # The lowest would meet the scale of the floor.
@@ -86,18 +87,18 @@ class Space:
         data = []
         for group in groups:
             gaps = np.full((len(group.points), 1), np.nan)
-            bold = group.symbol == "star"
             style = {
-                "line": {"color": group.colour, "width": 3.5 if bold else 1},
-                "opacity": 1 if bold else 0.6,
+                "line": {"color": group.colour, "width": 3.5 if group.bold else 1},
+                "opacity": 1 if group.bold else 0.6,
                 "customdata": numbers(np.c_[group.points, gaps].ravel().tolist()),
                 "hovertemplate": "%{customdata}",
             }
             heights = np.c_[self._scaled(group.points), gaps].round(3).ravel().tolist()
             data.append(trace([*places, None] * len(gaps), heights, group.name, **style))
-        turned = {"textangle": -90 if len(places) > _MOST_LEVEL_LABELS else 0}
+        turn = -90 if len(places) > _MOST_LEVEL_LABELS else 0
+        style = {"textangle": turn, "showarrow": False, "bgcolor": "white"}
         notes = [
-            {"text": f"{end[k]:.3g}", "x": k, "y": y, "yanchor": side, "showarrow": False, **turned}
+            {"text": f"{end[k]:.3g}", "x": k, "y": y, "yanchor": side, **style}
             for k in places
             for end, y, side in ((self.best, 0, "top"), (self.worst, 1, "bottom"))
         ]

@@ -12,7 +12,7 @@ from simdm.analysis.report.spaces import Group, Space
 from simdm.arrays import Matrix
 from simdm.log import Event
 
-_FAR = 2.0
+_FAR = 1.4
 """A moment that spans this many times the front gets axes of its own."""
 _HUGE = 1e150
 """Past this a value is taken for a failure, as differences of such values overflow."""
@@ -48,14 +48,14 @@ def _label(step: str, number: int, changes: set[int]) -> str:
 
 
 def _species(digest: Digest, moment: Event) -> list[Group]:
-    groups = [Group("Supportive", FAINT, moment["supportive"], size=7)]
+    groups = [Group("Supportive", FAINT, moment["supportive"])]
     # A change comes just before the population of its generation is logged.
     past = [change for change in digest.changes if change < moment["generation"]]
     earlier = [m for m in digest.series("population") if past and m["generation"] <= past[0]]
     if earlier:
-        name = "Primary before the change" if digest.count("drift") == 1 else "Primary at first"
-        groups.append(Group(name, CHANGE, earlier[-1]["primary"], "circle-open", 7))
-    return [*groups, Group("Primary", BLUE, moment["primary"], size=9)]
+        name = "Before the change" if digest.count("drift") == 1 else "Before any change"
+        groups.append(Group(name, CHANGE, earlier[-1]["primary"], "diamond", 8))
+    return [*groups, Group("Primary", BLUE, moment["primary"], size=10)]
 
 
 def _evaluations(digest: Digest, moment: Event) -> list[Group]:
@@ -77,7 +77,7 @@ def _evaluations(digest: Digest, moment: Event) -> list[Group]:
 def _with_recommendation(groups: list[Group], moment: Event, objectives: int) -> list[Group]:
     """Also makes each group's points a matrix, and drops the groups that have none."""
     pick: Any = [moment["recommended"]] if "recommended" in moment else []
-    groups = [*groups, Group("Recommended", ORANGE, pick, "star", 17)]
+    groups = [*groups, Group("Recommended", ORANGE, pick, "circle-open", 20, bold=True)]
     groups = [group._replace(points=_matrix(group.points, objectives)) for group in groups]
     return [group for group in groups if len(group.points)]
 

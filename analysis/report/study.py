@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from math import log10
+from math import inf, log10
 from typing import Any
 
 from simdm.analysis.report.content import Card, Figure, Report, Section, Table, counted, first_of
@@ -101,9 +101,15 @@ def _results(summary: Record) -> Iterator[Card]:
             yield _curve_card(name, curves[name], pen_of)
         way = f" {measure['better'].capitalize()} is better." if measure["better"] else ""
         views = [(case, _means(rows, pen_of)) for case, rows in _views(means[name])]
+        fractions = "As fractions: 0.1 is 10%." if name.startswith(_SHARES) else ""
         yield Card(name, title, f"Means with 95% intervals.{way}", views, menu="Case")
         yield Card(
-            f"{name}-table", f"{title}, compared", "", _views(tables[name]), "Case", wide=True
+            f"{name}-table",
+            f"{title}, compared",
+            fractions,
+            _views(tables[name]),
+            "Case",
+            wide=True,
         )
     for name in ("regret", "hypervolume", "hit_rate"):
         if name in curves and name not in means:
@@ -132,7 +138,7 @@ def _curve_card(measure: str, cases: Mapping[str, Any], pen_of: Mapping[str, Pen
     views = [(case, _curves(rows[:MOST_RIVALS], pen_of)) for case, rows in _views(cases)]
     caption = "Means with 95% intervals." + first_of(MOST_RIVALS, len(pen_of), "variants")
     title = f"{_words(measure).capitalize()} over time"
-    return Card(f"{measure}-over-time", title, caption, views, menu="Case")
+    return Card(f"{measure}-over-time", title, caption, views, menu="Case", wide=True)
 
 
 def _curves(curves: Sequence[Record], pen_of: Mapping[str, Pen]) -> Figure:
@@ -141,21 +147,21 @@ def _curves(curves: Sequence[Record], pen_of: Mapping[str, Pen]) -> Figure:
         unit, title = DAY, "Time (days)"
     y = _value_axis(curves[0]["measure"])
     means = [mean for curve in curves for mean in curve["mean"] if mean is not None]
-    floor = -float("inf")
-    if means and 0 < _MOST_LINEAR * min(means) < max(means):
-        floor = min(means) / 10  # Off the scale, as an interval may reach below 0.
-        y |= {
-            "type": "log",
-            "dtick": 1,
-            "range": [log10(min(means)) - 0.3, log10(max(means)) + 0.2],
-        }
+    lows = [low for curve in curves for low in curve["low"] if low is not None]
+    # Student's interval may reach below 0, where neither a share nor a logarithm can follow.
+    floor = 0 if curves[0]["measure"].startswith(_SHARES) else -inf
+    steep = means and 0 < _MOST_LINEAR * min(means) < max(means)
+    if steep and sum(low <= 0 for low in lows) <= len(lows) / 20:
+        floor = min(means) / 10
+        ends = [log10(min(means)) - 0.3, log10(max(means)) + 0.2]
+        y |= {"type": "log", "dtick": 1, "range": ends}
     bands, lines = [], []
     for curve in curves:
         name, at = curve["variant"], [point / unit for point in curve["at"]]
         low = [None if end is None else max(end, floor) for end in curve["low"]]
         bands.append(band(at, low, curve["high"], name, pen_of[name]))
         lines.append(line(at, curve["mean"], name, pen_of[name]))
-    return figure(bands + lines, axis(title), y, height=340 + 10 * len(curves))
+    return figure(bands + lines, axis(title), y, height=380 + 8 * len(curves))
 
 
 def _failures(failed: Sequence[Record]) -> Iterator[Card]:

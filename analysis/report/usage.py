@@ -19,6 +19,9 @@ from simdm.analysis.report.pheromone import pheromone_figure
 from simdm.analysis.scores import DAY
 from simdm.log import Event
 
+_LONGEST_PAUSE = 3.5
+"""In stretches. A line breaks at a longer time without taps."""
+
 Summary = Mapping[str, Any]
 
 
@@ -43,9 +46,15 @@ def hit_rates(curves: Sequence[tuple[str, Pen, Summary]], start: float) -> Figur
     """Each curve has a point in the middle of each stretch of time, counted from `start`."""
     data = []
     for name, pen, series in curves:
-        days = [(time + series["width"] / 2 - start) / DAY for time in series["time"]]
-        mode = {"mode": "lines+markers"} if len(curves) == 1 else {}
-        data.append(line(days, series["hit_rate"], name, pen, **mode))
+        width = series["width"]
+        points: list[tuple[float, float | None]] = []
+        for time, rate in zip(series["time"], series["hit_rate"], strict=True):
+            day = (time + width / 2 - start) / DAY
+            if points and (day - points[-1][0]) * DAY > _LONGEST_PAUSE * width:
+                points.append((day, None))
+            points.append((day, rate))
+        days, rates = zip(*points, strict=True)
+        data.append(line(days, rates, name, pen, mode="lines+markers"))
     return figure(data, axis("Time (days)", rangemode="tozero", hoverformat=".1f"), _rate_axis())
 
 
@@ -54,13 +63,16 @@ def _rate_axis() -> dict[str, Any]:
 
 
 def _lede(summary: Summary) -> str:
-    if None in (rates := [summary.get(f"hit_rate_{when}_change") for when in ("before", "after")]):
+    change = next(iter(summary["habit_changes"]), None)
+    if not change or None in (change["before"], change["curve"][0]):
         return ""
-    taps = summary["taps_to_recover"]
+    taps = change["taps_to_recover"]
     outcomes = {None: "No recovery was seen", 0: "There was no lasting dip"}
     outcome = outcomes.get(taps) or f"It recovered after {counted(taps, 'tap')}"
-    before, after = map(percent, rates)
-    return f"When habits first changed, the hit rate went from {before} to {after}. {outcome}."
+    return (
+        f"When habits first changed, the hit rate went from {percent(change['before'])} to "
+        f"{percent(change['curve'][0])} in the next {BLOCK} taps. {outcome}."
+    )
 
 
 def _cards(summary: Summary, graphs: Sequence[Event]) -> Iterator[Card]:

@@ -21,6 +21,7 @@ from simdm.studies.folder import ANALYSIS, MANIFEST, Journal, Record, read_json,
 
 if TYPE_CHECKING:
     import pandas
+    from plotly.graph_objects import Figure
 
 TABLES = ("results.csv", "runs.csv", "comparison.md", "comparison.tex")
 
@@ -83,6 +84,19 @@ class Study:
 
     def latex(self) -> str:
         return tables.latex(self.summary)
+
+    def figures(self) -> "dict[str, Figure]":
+        """The report's figures by name, as Plotly's objects."""
+        from simdm.analysis.report.export import plotly_figures
+        from simdm.analysis.report.study import study_report
+
+        return plotly_figures(study_report(self.summary))
+
+    def _repr_html_(self) -> str:
+        from simdm.analysis.report.page import framed
+        from simdm.analysis.report.study import study_report
+
+        return framed(study_report(self.summary))
 
     def _repr_markdown_(self) -> str:
         return self.markdown()

@@ -33,7 +33,7 @@ PATIENCE = 0.4
 # A report's scripts are inline. The sandbox keeps them from the session, and from any network.
 _REPORT_POLICY = (
     "sandbox allow-scripts allow-downloads; default-src 'none'; img-src data: blob:; "
-    "script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'; frame-ancestors 'none'"
+    "script-src 'unsafe-inline'; style-src 'unsafe-inline'; frame-ancestors 'none'"
 )
 
 
@@ -91,12 +91,10 @@ async def _solution(request: Request) -> Response:
 
 
 async def _report(request: Request) -> Response:
-    report = await run_in_threadpool(_write_report, (await _finished(request)).sitting.folder)
+    folder = (await _finished(request)).sitting.folder
+    # Even the import is slow enough to hold up other participants.
+    report = await run_in_threadpool(lambda: simdm.report(folder))
     return FileResponse(report, headers={"content-security-policy": _REPORT_POLICY})
-
-
-def _write_report(folder: Path) -> Path:
-    return simdm.report(folder)
 
 
 def _seat(request: Request) -> Seat:

@@ -76,6 +76,8 @@ def test_a_decision_maker_changes_their_mind_and_revises(page, serve, flats, tmp
     solution = json.loads(download.value.path().read_bytes())
     assert solution["label"] == logged(run, "recommendation", "label")[-1]
     assert solution["label"] == page.text_content("#solution h3")
+    page.click("text=Open the report")
+    page.wait_for_selector(".main-svg")
     assert_confirmed(run)
 
 

@@ -1,5 +1,6 @@
 """How a search followed its decision maker."""
 
+from statistics import median
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ class SearchSummary:
         self._news: dict[str, Any] = {}
         self._curve: list[Event] = []
         self._changes: list[int] = []
+        self._response_times: list[float] = []
 
     def __call__(self, event: Event) -> None:
         match event["event"]:
@@ -47,6 +49,8 @@ class SearchSummary:
                 self._news["regret"] = self._curve[-1]["regret"] if self._curve else None
             case "answer":
                 self._story.append(self._news | {"choice": event["choice"]})
+                if "response_time" in event:
+                    self._response_times.append(event["response_time"])
                 self._news = {}
             case "belief":
                 self._facts["belief"] = content_of(event, "generation", "answers")
@@ -60,8 +64,12 @@ class SearchSummary:
             "generations": self._generation["number"],
             "evaluations": self._generation["evaluations"],
             "questions": len(self._story),
+            "answers_reversed": sum(len(row.get("reversed", ())) for row in self._story),
+            "undecided": sum(row["choice"] is None for row in self._story),
             "changes_of_mind": self._changes,
         }
+        if self._response_times:
+            counts["response_time"] = median(self._response_times)
         return self._regrets() | counts | self._facts | {"story": self._story}
 
     def _regrets(self) -> dict[str, Any]:

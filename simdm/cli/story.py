@@ -42,7 +42,7 @@ def _questions(summary: Summary) -> Table:
     table.add_column("Generation", justify="right")
     table.add_column("Change")
     table.add_column("Learned weights")
-    table.add_column("Regret", justify="right")
+    table.add_column("Regret" if "regret" in summary else "", justify="right")
     if weights := summary.get("first_weights"):
         table.add_row("start", "0", f"wants {_weights(weights)}")
     for row in _abridged(summary["story"]):

@@ -85,9 +85,15 @@ def _nearest(low: float, high: float, intercept: float, slope: float) -> float:
 
 
 @kernel
+def _is_vast(low: float, high: float) -> bool:
+    """Whether the panel is so wide that rounding at its far end would swamp its near end."""
+    return high - low > 1e6 * (1 + max(low, -high, 0.0))
+
+
+@kernel
 def _depth(arc: Arc, low: float, high: float, side: int) -> float:
     """A d such that the integrand is below exp(-d) on the panel: G is between chord and tangent."""
-    if high - low == np.inf:
+    if _is_vast(low, high):
         return _nearest(low, high, 0.0, 0.0)
     a, b, _, u, v = arc
     depth = 0.0
@@ -149,11 +155,11 @@ def _panel(arc: Arc, low: float, high: float, side: int, depth: float, nodes: in
 
 @kernel
 def _cut(low: float, high: float) -> float:
-    if high == np.inf:
-        return 0.0 if low < 0 else 2 * low + 1.4
-    if low == -np.inf:
-        return 0.0 if high > 0 else 2 * high - 1.4
-    return (low + high) / 2
+    if not _is_vast(low, high):
+        return (low + high) / 2
+    if low < 0 < high:
+        return 0.0
+    return 2 * low + 1.4 if low >= 0 else 2 * high - 1.4
 
 
 @kernel
@@ -170,6 +176,8 @@ def _log_integral(
     start = -np.inf
     for row in curve:
         end = ((row[3] - mean[0]) / std[0] - (row[4] - mean[1]) / std[1]) / u
+        # These two limits keep squares finite, and touch no probability above exp(-1e150).
+        end = min(max(end, -1e120), 1e120)
         a, b = (row[0] - mean[0]) / std[0], (row[1] - mean[1]) / std[1]
         arc = (a, b, min(row[2] / std[0] / std[1], 1e200), u, v)
         bend = (a - b) / u
@@ -185,7 +193,7 @@ def _log_integral(
     while panels and panels[0][0] < enough:
         depth, low, high, index = heappop(panels)
         arc, cut = arcs[index], _cut(low, high)
-        roughness = np.inf if high - low == np.inf else _roughness(arc, low, high, side, depth)
+        roughness = np.inf if _is_vast(low, high) else _roughness(arc, low, high, side, depth)
         if roughness > 1 and min(cut - low, high - cut) > 1e-14 * abs(cut) + 1e-30:
             heappush(panels, (_depth(arc, low, cut, side), low, cut, index))
             heappush(panels, (_depth(arc, cut, high, side), cut, high, index))

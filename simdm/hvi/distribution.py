@@ -18,6 +18,7 @@ SETS, DRAWS = 16, 2048
 """With three or more objectives: the number of scrambled Sobol sets, and the points in each."""
 
 _ACCURACY = 28.0  # Quadrature aims at a relative error of exp(-28).
+_UNREACHABLE = 1e150  # A larger improvement would overflow.
 _TABLE_SIZE = 1_000_000  # Numbers held at once.
 
 
@@ -137,6 +138,7 @@ class HVIDistribution:
         return logs.reshape(shape)[()]
 
     def _logs(self, rows: Indices, eps: Vector, side: int) -> Vector:
+        eps = np.minimum(eps, _UNREACHABLE)
         if self._exact:
             mean, std, rho = self._mean[rows], self._std[rows], self._corr[rows, 0, 1]
             logs = log_masses(self._steps, mean, std, rho, eps, side, _ACCURACY)
@@ -203,7 +205,7 @@ class HVIDistribution:
 
     def _least(self, rows: Indices, target: Vector, side: int) -> Vector:
         """Bisect the bit patterns of the floats: they are in order, and need no bracket."""
-        low, high = np.full(len(rows), -1), np.full(len(rows), 1e150).view(np.int64)
+        low, high = np.full(len(rows), -1), np.full(len(rows), _UNREACHABLE).view(np.int64)
         while (high - low > 1).any():
             middle = high - (high - low) // 2
             reached = side * self._logs(rows, middle.view(float), side) <= side * target

@@ -29,7 +29,9 @@ def log_mass_on_line(
             roots = np.stack([low, high])
             densities = -(roots**2) / 2 - np.log(np.sqrt(2 * np.pi) * steepness * std[0])
             return float(
-                logsumexp(np.where((starts <= roots) & (roots < ends), densities, -np.inf))
+                logsumexp(
+                    np.where((starts <= roots) & (roots < ends) & (low < high), densities, -np.inf)
+                )
             )
         low, high = np.clip(low, starts, ends), np.clip(high, starts, ends)
         if side == ABOVE:

@@ -113,6 +113,15 @@ def test_the_two_sides_add_to_one_and_swapping_objectives_changes_nothing(seed):
     assert law.logsf(eps) == pytest.approx(swapped.logsf(eps), rel=1e-7, abs=1e-8)
 
 
+@given(seeds, st.sampled_from([0, 0.3, -0.999, 1e-15 - 1, 1 - 1e-15, 1, -1]))
+def test_absurd_scales_still_give_probabilities(seed, corr):
+    rng = np.random.default_rng(seed)
+    law = HVIDistribution(FRONT, REF, rng.random(2), 10 ** rng.uniform(-45, 8, 2), corr)
+    eps = [0, 1e-300, 1e-9, 0.013, 1e9, 1e308]
+    assert law.sf(eps) + law.cdf(eps) == pytest.approx(1, abs=1e-7)
+    assert (law.pdf(eps) >= 0).all()
+
+
 @pytest.mark.parametrize(
     ("near", "limit"),
     [

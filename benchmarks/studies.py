@@ -60,8 +60,10 @@ def main() -> None:
         two = study(folder, runs, 2)
         show("As a study, 2 workers", two, f"{one[0] / two[0]:.2f} times as fast as 1")
         if given.resumed:
-            first = two if given.resumed == runs else study(folder, given.resumed, 2)
-            show(f"{given.resumed:,} runs, 2 workers", first)
+            first = two
+            if given.resumed != runs:
+                first = study(folder, given.resumed, 2)
+                show(f"{given.resumed:,} runs, 2 workers", first)
             again = study(folder, given.resumed, 2)
             shares = [f"{again[i] / first[i]:.1%}" for i in (0, 1)]
             show("Resuming them", again, f"{shares[0]} of the wall time, {shares[1]} of the CPU")

@@ -32,7 +32,7 @@ class Worker:
             stdout=subprocess.PIPE,
             env=os.environ | _ONE_THREAD,
             cwd=cwd,
-            start_new_session=True,  # Ctrl-C is for the study, which then ends its workers.
+            process_group=0,  # Ctrl-C is for the study, which then ends its workers.
         )
         self._unsent: list[Any] = [(path, briefing)]
 

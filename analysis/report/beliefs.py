@@ -45,7 +45,7 @@ def weights_figure(
         suffix = str(row + 1) if row else ""
         data += [t | {"yaxis": f"y{suffix}"} for t in _traces(panel, beliefs, time)]
         bottom, top = (1 - (row + share) / len(panels) for share in (1, 0.2))
-        ticks = {"tickvals": [0, 0.5, 1], "tickformat": "~g", "hoverformat": ".2f"}
+        ticks = {"tickvals": [0, 0.5, 1], "ticktext": ["0", "0.5", "1"], "hoverformat": ".2f"}
         axes[f"yaxis{suffix}"] = axis(
             "Weight", domain=[max(bottom, 0), top], range=[-0.03, 1.03], **ticks
         )

@@ -37,7 +37,7 @@ def search_section(digest: Digest) -> Section:
         changes = digest.count("drift")
         facts.append((f"{changes:,}", f"change{'' if changes == 1 else 's'} of mind"))
     if assessments := digest.series("assessment"):
-        facts.append((percent(assessments[-1]["regret"]), "regret at the end"))
+        facts.append((percent(assessments[-1]["regret"]), "final regret"))
     return Section(_headline(digest), _lede(digest), facts, cards)
 
 
@@ -53,6 +53,8 @@ def _headline(digest: Digest) -> str:
     if not (changes := digest.count("drift")):
         return f"With no change of mind, {ending}"
     silent = "" if digest.scenario["decision_maker"]["revises"] else "silent "
+    if changes > MOST_CHANGES_MARKED:
+        return f"After a {silent}drift of preferences, {ending}"
     how_many = f"a {silent}change" if changes == 1 else f"{changes:,} {silent}changes"
     return f"After {how_many} of mind, {ending}"
 

@@ -96,15 +96,20 @@ class Space:
             heights = np.c_[self._scaled(group.points), gaps].round(3).ravel().tolist()
             data.append(trace([*places, None] * len(gaps), heights, group.name, **style))
         turn = -90 if len(places) > _MOST_LEVEL_LABELS else 0
-        style = {"textangle": turn, "showarrow": False, "bgcolor": "white"}
+        style = {"textangle": turn, "showarrow": False, "bgcolor": "white", "borderpad": 0}
         notes = [
             {"text": f"{end[k]:.3g}", "x": k, "y": y, "yanchor": side, **style}
             for k in places
-            for end, y, side in ((self.best, 0, "top"), (self.worst, 1, "bottom"))
+            for end, y, side in ((self.best, -0.015, "top"), (self.worst, 1.015, "bottom"))
         ]
         ticks = {"tickvals": places, "ticktext": list(self.labels), "tickfont": {"color": INK}}
         x = axis(range=[-0.25, len(places) - 0.75], gridcolor=FAINT, **ticks)
-        y = axis("Better ← → worse", range=[-0.12, 1.12], tickvals=[0, 1], showticklabels=False)
+        y = axis(
+            "Better ← → worse",
+            range=[-0.12, 1.12] if turn else [-0.07, 1.07],
+            tickvals=[0, 1],
+            showticklabels=False,
+        )
         return figure(data, x, y | {"gridcolor": GRID}, annotations=notes)
 
 

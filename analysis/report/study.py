@@ -71,8 +71,9 @@ def _headline(summary: Record) -> str:
     if not clear:
         return f"No variant clearly beats {baseline} on {words}{where}"
     best = max(clear, key=lambda rival: sign * (rival["difference"] or 0))
-    size = f"{best['ratio']:.2f} times the" if best["ratio"] else better
-    return f"{best['variant']} has {size} {words} {'of' if best['ratio'] else 'than'} {baseline}{where}"
+    if best["ratio"]:
+        return f"{best['variant']} has {best['ratio']:.2f} times the {words} of {baseline}{where}"
+    return f"{best['variant']} has {better} {words} than {baseline}{where}"
 
 
 def _grouped(records: Sequence[Record]) -> dict[str, dict[str, list[Record]]]:
@@ -145,16 +146,7 @@ def _curves(curves: Sequence[Record], pen_of: Mapping[str, Pen]) -> Figure:
     unit, title = 1, text(curves[0]["axis"].capitalize())
     if curves[0]["axis"] == "time":
         unit, title = DAY, "Time (days)"
-    y = _value_axis(curves[0]["measure"])
-    means = [mean for curve in curves for mean in curve["mean"] if mean is not None]
-    lows = [low for curve in curves for low in curve["low"] if low is not None]
-    # Student's interval may reach below 0, where neither a share nor a logarithm can follow.
-    floor = 0 if curves[0]["measure"].startswith(_SHARES) else -inf
-    steep = means and 0 < _MOST_LINEAR * min(means) < max(means)
-    if steep and sum(low <= 0 for low in lows) <= len(lows) / 20:
-        floor = min(means) / 10
-        ends = [log10(min(means)) - 0.3, log10(max(means)) + 0.2]
-        y |= {"type": "log", "dtick": 1, "range": ends}
+    y, floor = _scale(curves)
     bands, lines = [], []
     for curve in curves:
         name, at = curve["variant"], [point / unit for point in curve["at"]]
@@ -162,6 +154,25 @@ def _curves(curves: Sequence[Record], pen_of: Mapping[str, Pen]) -> Figure:
         bands.append(band(at, low, curve["high"], name, pen_of[name]))
         lines.append(line(at, curve["mean"], name, pen_of[name]))
     return figure(bands + lines, axis(title), y, height=380 + 8 * len(curves))
+
+
+def _scale(curves: Sequence[Record]) -> tuple[dict[str, Any], float]:
+    """The vertical axis, and the least value to draw on it."""
+    y = _value_axis(curves[0]["measure"])
+    means, lows, highs = (
+        [value for curve in curves for value in curve[key] if value is not None]
+        for key in ("mean", "low", "high")
+    )
+    # Student's interval may reach below 0, where neither a share nor a logarithm can follow.
+    floor = 0 if curves[0]["measure"].startswith(_SHARES) else -inf
+    steep = means and 0 < _MOST_LINEAR * min(means) < max(means)
+    if steep and sum(low <= 0 for low in lows) <= len(lows) / 20:
+        floor = min(means) / 10
+        ends = [log10(min(means)) - 0.3, log10(max(means)) + 0.2]
+        y |= {"type": "log", "dtick": 1, "range": ends}
+    elif floor == 0 and means and 0 < (top := 1.5 * max(means)) < max(highs, default=0):
+        y["range"] = [0, top]  # The wide intervals of a few runs would flatten the means.
+    return y, floor
 
 
 def _failures(failed: Sequence[Record]) -> Iterator[Card]:

@@ -49,7 +49,7 @@ def use(clock: Clock, user: MobileUser, phone: "Phone", show_graph: bool) -> Pro
             case Look():
                 yield _until(clock, step.time)
                 if not (tap := user.choose(phone.show())):
-                    return
+                    continue
                 if round(tap.time * TICKS_PER_SECOND) > clock.now:
                     yield _until(clock, tap.time)
                 phone.open(tap)

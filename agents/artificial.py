@@ -34,6 +34,7 @@ class ArtificialDecisionMaker:
         self._weights = self._initial
         self._noticed = np.isin(np.arange(1, objectives + 1), traits.ignores, invert=True)
         self._rng = stream(seed, "decision_maker/answers")
+        self._held_out_rng = stream(seed, "decision_maker/held_out")
         self._seen: list[Matrix] = []
         self._nothing = self._just_shown = np.empty((0, objectives))
 
@@ -70,6 +71,9 @@ class ArtificialDecisionMaker:
         self, recommended: Solutions, primary: Solutions, supportive: Solutions
     ) -> dict[str, Any] | None:
         return self._judge.assess(self._weights, recommended, primary, supportive)
+
+    def hold_out(self, count: int) -> dict[str, Any] | None:
+        return self._judge.hold_out(self._weights, count, self._held_out_rng)
 
     def _advance(self, interaction: int) -> Vector:
         name = f"the drift {self._traits.drift.kind}"

@@ -70,6 +70,15 @@ class Judge:
                 self._optima[key] = front.least(lambda scaled: self.cost(scaled, weights))
         return self._optima[key]
 
+    def hold_out(
+        self, weights: Vector, count: int, rng: np.random.Generator
+    ) -> dict[str, Any] | None:
+        if self._front is None or self._sees_more or len(front := self._front.sample(rng)) < 2:
+            return None
+        pairs = np.array([rng.choice(front, 2, replace=False) for _ in range(count)])
+        costs = self.cost(self._front.scale(np.vstack(pairs)), weights).reshape(count, 2)
+        return {"options": pairs.tolist(), "choices": costs.argmin(axis=1).tolist()}
+
     def assess(
         self, weights: Vector, recommended: Solutions, primary: Solutions, supportive: Solutions
     ) -> dict[str, Any] | None:

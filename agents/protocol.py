@@ -40,7 +40,7 @@ class Drifted(NamedTuple):
 
 
 class DecisionMaker(Protocol):
-    """A live one blocks in `respond`, and has nothing to say to the other three calls."""
+    """A live one blocks in `respond`, and has nothing to say to the other calls."""
 
     def profile(self) -> Mapping[str, Any] | None:
         """The hidden state at the start, for the log."""
@@ -55,6 +55,9 @@ class DecisionMaker(Protocol):
         self, recommended: Solutions, primary: Solutions, supportive: Solutions
     ) -> Mapping[str, Any] | None:
         """How good the search's state truly is, for the log."""
+
+    def hold_out(self, count: int) -> Mapping[str, Any] | None:
+        """`options`, pairs from the front, and their true `choices`, to score a learner on."""
 
 
 class RecordEnds(Exception):

@@ -18,12 +18,14 @@ class RecordedDecisionMaker:
     def __init__(self, events: Iterable[Event], judge: Judge | None = None) -> None:
         self.questions: dict[int, Question] = {}
         self._judge = judge
-        self._profile: Mapping[str, Any] | None = None
+        self._once: dict[str, Mapping[str, Any]] = {}
         self._statements: deque[Event] = deque()
         self._assessments: deque[Event] = deque()
         for event in events:
             self._sort(event)
-        self._weights = np.array(self._profile["weights"] if self._profile else ())
+        self._weights = np.array(
+            self._once["profile"]["weights"] if "profile" in self._once else ()
+        )
 
     def _sort(self, event: Event) -> None:
         if event["event"] == "question":
@@ -34,15 +36,18 @@ class RecordedDecisionMaker:
             self._statements.append(event)
         elif event["source"] != SOURCE:
             return
-        elif event["event"] == "profile":
-            self._profile = content_of(event)
+        elif event["event"] in ("profile", "held_out"):
+            self._once[event["event"]] = content_of(event)
         elif event["event"] == "assessment":
             self._assessments.append(event)
         else:
             self._statements.append(event)
 
     def profile(self) -> Mapping[str, Any] | None:
-        return self._profile
+        return self._once.get("profile")
+
+    def hold_out(self, count: int) -> Mapping[str, Any] | None:
+        return self._once.get("held_out")
 
     def reflect(self, interaction: int) -> Iterator[Drifted | Revision]:
         if self._judge is not None:

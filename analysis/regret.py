@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from simdm.analysis.forecasts import marks
 from simdm.log import Event, content_of
 
 RECOVERED = 0.1
@@ -23,6 +24,7 @@ class SearchSummary:
         self._news: dict[str, Any] = {}
         self._curve: list[Event] = []
         self._changes: list[int] = []
+        self._held_out: list[int] = []
         self._response_times: list[float] = []
 
     def __call__(self, event: Event) -> None:
@@ -52,6 +54,11 @@ class SearchSummary:
                 if "response_time" in event:
                     self._response_times.append(event["response_time"])
                 self._news = {}
+            case "held_out":
+                self._held_out = event["choices"]
+            case "forecast":
+                accuracy, log_loss = marks(self._held_out, event["chances"]).mean(axis=0).tolist()
+                self._facts |= {"held_out_accuracy": accuracy, "held_out_log_loss": log_loss}
             case "belief":
                 self._facts["belief"] = content_of(event, "generation", "answers")
                 if self._story:

@@ -22,6 +22,8 @@ class Interactions(Settings):
     """The expected regret above which the learner is unsure."""
     checkpoints: Annotated[int, Field(ge=1, le=10_000)] = 10
     """At how many evenly spaced generations the population and the regret are logged as well."""
+    held_out: Annotated[int, Field(ge=0, le=10_000)] = 0
+    """On how many random pairs of the front the learner's predictions are scored at the end."""
 
     def first(self, generations: int) -> int:
         start = max(1, round(0.24 * generations) if self.start is None else self.start)

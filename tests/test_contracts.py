@@ -7,7 +7,7 @@ from simdm.agents.values import VALUES
 from simdm.preferences.learner import LEARNERS
 from simdm.problems import PROBLEMS
 
-NEED_SETTINGS = {"function", "pymoo", "table", "rules"}
+NEED_SETTINGS = {"function", "pymoo", "table"}
 
 
 def ready(family):

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 from simpy.events import ProcessGenerator
 
 from simdm.agents.protocol import SOURCE, Answer, DecisionMaker, Drifted, Question, Revision
@@ -55,6 +56,10 @@ class Interview:
         if not (offer := self.search.offer()):
             raise nothing_feasible(self.problem)
         self._look(offer, recommend=True)
+        if (count := self.settings.held_out) and (pairs := self.decision_maker.hold_out(count)):
+            self._agent_log.testify("held_out", **pairs)
+            chances = [self.learner.predict(np.array(options)) for options in pairs["options"]]
+            self._learner_log.emit("forecast", chances=np.array(chances).tolist())
 
     def watch(self) -> ProcessGenerator:
         for generation in self.settings.looks(self.search.generations):

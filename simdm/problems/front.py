@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from moocore import is_nondominated
 
 from simdm.arrays import Matrix, Vector
 from simdm.preferences.scale import Scale
@@ -39,6 +40,14 @@ class Front:
         if (surface := self.surface) is not None:
             found.append(self._descend(lambda unit: cost(self.scale(surface(unit)))))
         return float(min(found, default=np.inf))
+
+    def sample(self, rng: np.random.Generator) -> Matrix:
+        """Objectives of many solutions on or near the front; none if nothing is known of it."""
+        if self.points is not None or self.surface is None:
+            found = np.empty((0, len(self.scale.ideal))) if self.points is None else self.points
+        else:
+            found = self.surface(rng.random((_SAMPLES, self.dimensions)))
+        return found[is_nondominated(self.scale(found))] if len(found) else found
 
     def _descend(self, cost: Cost) -> float:
         """Differential evolution (Storn and Price, 1997) from the best of many starts.

@@ -140,3 +140,15 @@ def test_an_unsure_learner_asks_only_until_it_is_sure():
 
     assert 3 < summary["questions"] < 20
     assert summary["regret"] < 0.2
+
+
+def test_held_out_pairs_score_the_learner_and_replay():
+    run = simdm.run({"interactions": {"held_out": 200, "count": 20}})
+    (held_out,), (forecast,) = run.events.named("held_out"), run.events.named("forecast")
+
+    costs = (np.array(held_out["options"]) / [2, 4, 6] * run.summary["weights"]).max(axis=2)
+    hits = np.argmax(forecast["chances"], axis=1) == costs.argmin(axis=1)
+
+    assert run.summary["held_out_accuracy"] == pytest.approx(hits.mean(), abs=0.01)
+    assert hits.mean() > 0.9
+    assert simdm.replay(run).confirmed

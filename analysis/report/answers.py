@@ -43,7 +43,7 @@ def answers_report(summary: Record) -> Report:
         (f"{len(changed):,}", "likely changed their mind"),
     ]
     # Some learners meet only a sample of the people, so the first is not compared with them here.
-    name, first = next(iter(summary["learners"].items()))
+    (name, first), *_ = summary["learners"].items()
     headline = f"{name} foretold {percent(first['accuracy'])} of the answers"
     lede = (
         "Each answer was foretold before it was learned. "

@@ -11,7 +11,7 @@ function showOnly(elements, index) {
 }
 
 async function save(plot, filename) {
-  const options = { format: "svg", width: EXPORT_WIDTH, height: plot.layout.height };
+  const options = { format: "svg", width: EXPORT_WIDTH, height: plot.clientHeight };
   const svg = await Plotly.toImage(plot, { ...options, imageDataOnly: true });
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob([svg], { type: "image/svg+xml" }));
@@ -61,7 +61,8 @@ function bringToLife(card) {
   card.addEventListener("input", show, true);
   menu?.addEventListener("change", () => moveOthers(menu));
   if (slider) playOnClick(card.querySelector(".play"), slider);
-  card.querySelector(".save")?.addEventListener("click", () => save(plot, `${card.dataset.name}.svg`));
+  const filename = `${card.dataset.name}.svg`;
+  card.querySelector(".save")?.addEventListener("click", () => save(plot, filename));
   return show();
 }
 

@@ -65,14 +65,14 @@ def _lede(digest: Digest) -> str:
         when = f"at {step} {changes[0]:,}"
         if len(changes) > 1:
             when = f"between {step}s {changes[0]:,} and {changes[-1]:,}"
-        sentences.append(f"The decision maker's weights changed {when}.")
+        sentences.append(f"The weights changed {when}.")
     if alarm := digest.alarm:
         when = f"after answer {alarm['answers']:,}, at {step} {alarm['generation']:,}"
         early = digest.latest["profile"] and not (changes and changes[0] <= alarm["generation"])
         sentences.append(
             f"The learner raised a false alarm {when}."
             if early
-            else f"The learner was convinced of a change {when}."
+            else f"The learner detected a change {when}."
         )
     if not digest.latest["profile"]:
         sentences.append("The true weights are unknown, so there is no regret to show.")

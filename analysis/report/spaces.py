@@ -28,6 +28,8 @@ class Group(NamedTuple):
     symbol: str = "circle"
     size: int = 8
     bold: bool = False
+    path: bool = False
+    """Whether they are the stops of one solution on its way, to be joined by a line."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,8 @@ class Space:
         return (points - self.best) / (self.worst - self.best)
 
     def _dots(self, group: Group, flat: Matrix) -> Trace:
+        if group.path:
+            return trace(*flat.T, line={"color": group.colour, "width": 1.5, "dash": "dot"})
         rim = {"color": "white", "width": 3 if group.bold else 0.8}
         marker = {"color": group.colour, "symbol": group.symbol, "size": group.size, "line": rim}
         hover = "<br>".join(f"{name}: %{{customdata[{k}]}}" for k, name in enumerate(self.labels))
@@ -85,7 +89,7 @@ class Space:
     def _parallel(self, groups: Sequence[Group]) -> Figure:
         places = list(range(len(self.labels)))
         data = []
-        for group in groups:
+        for group in (group for group in groups if not group.path):
             gaps = np.full((len(group.points), 1), np.nan)
             style = {
                 "line": {"color": group.colour, "width": 3.5 if group.bold else 1},

@@ -55,6 +55,8 @@ def _species(digest: Digest, moment: Event) -> list[Group]:
     if earlier:
         name = "Before the change" if digest.count("drift") == 1 else "Before any change"
         groups.append(Group(name, CHANGE, earlier[-1]["primary"], "diamond", 8))
+        ends = [earlier[-1]["recommended"], moment["recommended"]]
+        groups.insert(1, Group("Move", ORANGE, np.array(ends, float), path=True))
     return [*groups, Group("Primary", BLUE, moment["primary"], size=10)]
 
 

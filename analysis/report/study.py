@@ -62,7 +62,7 @@ def _headline(summary: Record) -> str:
     first = summary["estimates"][0]
     measure, words, baseline = first["measure"], _words(first["measure"]), summary["baseline"]
     rivals = _grouped(summary["comparisons"])[measure][first["case"]]
-    better = next(m["better"] for m in summary["measures"] if m["name"] == measure)
+    better = {m["name"]: m["better"] for m in summary["measures"]}[measure]
     if not (rivals and better):
         return f"{words.capitalize()} in {counted(summary['finished'], 'run')}"
     sign = 1 if better == "higher" else -1

@@ -65,6 +65,8 @@ def test_a_run_draws_slides_plays_and_saves_at_phone_width(page, run):
     page.wait_for_selector("output span:last-child:not([hidden])")
     assert page.locator(".play").inner_text() == "Play"
 
+    page.set_viewport_size({"width": 740, "height": 360})
+    page.wait_for_function("() => document.querySelector('.main-svg').clientWidth > 600")
     svg = saved(page, "species")
     assert {"f1", "f2", "f3", "Primary"} <= set(texts(svg))
     assert not list(svg.iter(f"{SVG}image"))

@@ -71,6 +71,7 @@ class NormFilter:
     memory = 48
     _state: State
     _cloud: Cloud
+    _forecasts: dict[int, Matrix]
 
     def __init__(self, objectives: int, hazard: float, norm: float | None) -> None:
         norms = NORMS if norm is None else {norm: 1.0}
@@ -94,7 +95,7 @@ class NormFilter:
         shares, onsets = self._weigh()
         change_at = self._date_change(shares, onsets)
         self._state = State(shares, bump, before.age + gap, before.answers + 1, change_at)
-        self._forecasts.clear()
+        self._forecasts = {0: self._mass.sum(axis=1)}
         return chance
 
     def rewind(self) -> None:
@@ -135,12 +136,12 @@ class NormFilter:
     def _begin(self, state: State) -> None:
         self._state = state
         self._window: deque[Step] = deque(maxlen=self.memory)
-        self._forecasts: dict[int, Matrix] = {}
         self._cloud = Cloud([self._prior, state.bump], 3 * self._size // 2)
         spread = self._cloud.densities[1] * self._cloud.volumes
         spread /= spread.sum(axis=1, keepdims=True)
         self._mass = state.shares[..., None] * spread[:, None, None]
         """(norm, state, noise, point)"""
+        self._forecasts = {0: self._mass.sum(axis=1)}
 
     def _likelihoods(self, options: Matrix, choice: int) -> Matrix:
         each = zip(self._cloud.weights, self._norms, strict=True)

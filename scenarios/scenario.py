@@ -1,5 +1,6 @@
 """A scenario: a search part, a suggestion part, or both on one clock."""
 
+from copy import copy
 from functools import cached_property
 from typing import Annotated, Any, Self, TypeVar
 
@@ -39,12 +40,19 @@ class SearchPart(Settings):
 
     @model_validator(mode="before")
     @classmethod
-    def _iemod_keeps_its_learner(cls, tables: dict[str, Any]) -> dict[str, Any]:
-        search, learner = tables["search"], tables["learner"]
-        method = search.get("method") if isinstance(search, dict) else search
-        if method == "iemod" and isinstance(learner, dict):
-            return {**tables, "learner": {"kind": "compatible", **learner}}
-        return tables
+    def _keep_published_methods(cls, tables: dict[str, Any]) -> dict[str, Any]:
+        """IEMO/D comes with its own learner, and that learner with the published fixed split."""
+        search = {"method": s} if isinstance(s := tables["search"], str) else s
+        learner = {"kind": s} if isinstance(s := tables["learner"], str) else s
+        if not (isinstance(search, dict) and isinstance(learner, dict)):
+            return tables
+        search, learner = copy(search), copy(learner)
+        if search.get("method") == "iemod":
+            learner.setdefault("kind", "compatible")
+        evolves = search.get("method", SEARCHES.default) in ("iemod", "coevolution")
+        if evolves and learner.get("kind") == "compatible":
+            search.setdefault("reallocation", "none")
+        return {**tables, "search": search, "learner": learner}
 
     @cached_property
     def whole_problem(self) -> Problem:

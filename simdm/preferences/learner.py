@@ -60,7 +60,7 @@ LEARNERS: Family[Learner] = Family(
         "tracker": "simdm.preferences.tracker:Tracker",
         "brb": "simdm.preferences.rules:RuleLearner",
     },
-    default="compatible",
+    default="tracker",
     methods=("rescale", "ask", "tell", "revise", "recommend", "predict", "goals", "belief"),
     supplies=("objectives", "rng"),
 )

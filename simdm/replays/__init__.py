@@ -18,18 +18,20 @@ def replay(
     out: Folder | None = None,
     *,
     allow: Collection[str] = (),
+    seed: int = 0,
 ) -> Any:
     """Confirm a run from its log, or with `overrides` ask what would have happened.
 
     `source` is a run, its folder or its log, and gives a `Replay`; or it is a table of recorded
     choices, and gives an `AnswersReplay`. `allow` lists the modules that a log may import.
+    `seed` is for a table alone, as a log holds its own.
     """
     if not isinstance(source, Run):
         path = Path(source)
         if path.is_file() and path.suffix.lower() != Path(EVENTS).suffix:
             from simdm.replays.answers import replay_answers
 
-            return replay_answers(path, overrides=overrides, out=out)
+            return replay_answers(path, overrides=overrides, out=out, seed=seed)
         source = load(path)
     from simdm.replays.confirming import confirm
     from simdm.replays.varying import what_if

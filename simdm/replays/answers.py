@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from simdm import records
+from simdm.analysis.forecasts import marks
 from simdm.arrays import Matrix
 from simdm.errors import InputError, near_miss
 from simdm.parts import Choice
@@ -17,7 +18,7 @@ from simdm.preferences.surveys import Survey, read_survey
 from simdm.preferences.tracker import Tracker
 from simdm.preferences.tracker.learner import MOST_OBJECTIVES
 from simdm.replays.answer_files import write_answers
-from simdm.replays.foretelling import Person, foretell, marks, people_of, score
+from simdm.replays.foretelling import Person, foretell, people_of, score
 from simdm.replays.portraits import portray
 from simdm.replays.stand_in import WhatIf
 from simdm.scenarios.reading import Document
@@ -152,7 +153,7 @@ def _compare(
     portraits, tracked = {}, {}
     for person in people:
         forecasts, portrait = portray(person, settings)
-        tracked[person.name] = marks(person.answers, forecasts)
+        tracked[person.name] = marks(person.choices(), forecasts)
         own = score([tracked[person.name]])
         scores = {key: own[key] for key in ("accuracy", "log_loss")}
         portraits[person.name] = {"answers": len(person.answers), **scores, **portrait}
@@ -162,11 +163,11 @@ def _compare(
         group = people if is_tracker or len(learners) == 1 else _sample(people, seed)
         paired: list[Matrix] = [tracked[person.name] for person in group]
         marked = (
-            paired if is_tracker else [marks(p.answers, foretell(kind, p, seed)) for p in group]
+            paired if is_tracker else [marks(p.choices(), foretell(kind, p, seed)) for p in group]
         )
         beside = {"people": len(group), "tracker_log_loss": score(paired)["log_loss"]}
         results[name] = score(marked) | beside
-    guesses = [marks(p.answers, [_even(a.options) for a in p.answers]) for p in people]
+    guesses = [marks(p.choices(), [_even(a.options) for a in p.answers]) for p in people]
     return {
         "answers": sum(len(person.answers) for person in people),
         "guessing": score(guesses),

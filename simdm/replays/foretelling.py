@@ -14,8 +14,6 @@ from simdm.preferences.surveys import Answered, Survey
 from simdm.preferences.tracker import Prior, Tracker, fit_prior
 from simdm.streams import stream
 
-CLIP = 0.001  # so that one certain miss does not make the log loss infinite
-
 
 class Person(NamedTuple):
     name: str
@@ -24,6 +22,9 @@ class Person(NamedTuple):
     """From the least to the most of each attribute in the whole survey."""
     prior: Prior | None
     """Fitted to the other half of the people, if there are any."""
+
+    def choices(self) -> list[int | None]:
+        return [answer.choice for answer in self.answers]
 
     def tracker(self, settings: Mapping[str, Any]) -> Tracker:
         own = {"directions": "unknown", "prior": settings.get("prior") or self.prior}
@@ -69,17 +70,6 @@ def _directions(person: Person) -> Iterator[list[str]]:
         if person.prior is None:
             guide.tell(answer.options, answer.choice)
             better = guide.belief()["better"]
-
-
-def marks(answers: Sequence[Answered], forecasts: Sequence[Vector]) -> Matrix:
-    """(hit, log loss) for each answer but "cannot tell". Tied favourites share a hit."""
-    rows = []
-    for answer, chances in zip(answers, forecasts, strict=True):
-        if answer.choice is not None:
-            favourites = np.asarray(chances) >= max(chances) - 1e-12
-            chance = min(max(chances[answer.choice], CLIP), 1 - CLIP)
-            rows.append((favourites[answer.choice] / favourites.sum(), -math.log(chance)))
-    return np.array(rows).reshape(-1, 2)
 
 
 def score(people: Sequence[Matrix]) -> dict[str, Any]:

@@ -36,7 +36,7 @@ class Coevolution:
     """Solutions in both species together, and evaluations in a generation."""
     primary: Annotated[int, Field(ge=1)] | None = None
     """How many of them start in the primary species; by default 30 in 96."""
-    reallocation: Literal["none", "labels", "archive"] = "none"
+    reallocation: Literal["none", "labels", "archive"] = "archive"
     """What moves a place to the primary species: a certain answer, or a goal that has stalled."""
     patience: Annotated[int, Field(ge=_REVIEW_EVERY, le=1_000)] = 40
     """Generations without a gain of 0.2% after which "archive" takes a goal as stalled."""

@@ -9,6 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 import simdm
+from simdm.analysis.forecasts import marks
 from simdm.cli import main
 from simdm.errors import InputError
 from simdm.preferences.learner import LEARNERS
@@ -16,7 +17,7 @@ from simdm.preferences.surveys import Answered
 from simdm.preferences.tracker.model import Change
 from simdm.replays import answers
 from simdm.replays.answers import replay_answers
-from simdm.replays.foretelling import marks, score
+from simdm.replays.foretelling import score
 from simdm.replays.portraits import change_points
 
 THRIFTY, FUSSY = [-12, 4, -2], [-1, 12, -8]
@@ -52,7 +53,7 @@ def test_marks_share_a_tie_clip_a_miss_and_skip_cannot_tell():
     given = [Answered(np.eye(2), choice, None) for choice in (0, 1, None, 1)]
     forecasts = [np.array(chances) for chances in ([0.8, 0.2], [0.5, 0.5], [1, 0], [1, 0])]
 
-    result = score([marks(given, forecasts)])
+    result = score([marks([answer.choice for answer in given], forecasts)])
 
     assert result["answers"] == 3
     assert result["accuracy"] == pytest.approx(1.5 / 3)

@@ -1,6 +1,6 @@
 """Steering beside choosing afterwards: python benchmarks/bayes_steering.py [--seeds N]
 
-Both have 100 evaluations, 8 questions, the default learner and the same decision makers.
+Both have 100 evaluations, 8 questions, the same learner and the same decision makers.
 """
 
 import argparse
@@ -19,12 +19,13 @@ CASES = [
 ]
 
 
-def regret(problem: dict, mind: str, options: int, steered: bool, seed: int) -> float:
+def regret(learner: str, problem: dict, mind: str, options: int, steered: bool, seed: int) -> float:
     scenario = {
         "problem": problem,
         "search": {"method": "bayes", "evaluations": 100} | ({} if steered else {"steering": 0}),
         # A run ends with an evaluation, so "afterwards" is after the 99th.
         "interactions": {"count": 8, "options": options} | ({} if steered else {"start": 99}),
+        "learner": {"kind": learner},
         "decision_maker": {"weights": "random", **MINDS[mind]},
     }
     return simdm.run(scenario, seed).summary["regret"]
@@ -32,12 +33,15 @@ def regret(problem: dict, mind: str, options: int, steered: bool, seed: int) -> 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=20)
-    seeds = range(100, 100 + parser.parse_args().seeds)
+    parser.add_argument("--seeds", type=int, default=12)
+    parser.add_argument("--learner", default="tracker")
+    given = parser.parse_args()
+    seeds = range(100, 100 + given.seeds)
     print("| Problem | Variables | Decision maker | Options | Steered | Afterwards | Ratio |")
     print("|---|---:|---|---:|---:|---:|---:|")
     for problem, mind, options in CASES:
-        regrets = [[regret(problem, mind, options, on, seed) for seed in seeds] for on in (1, 0)]
+        case = (given.learner, problem, mind, options)
+        regrets = [[regret(*case, steered, seed) for seed in seeds] for steered in (True, False)]
         mean, median = np.mean(regrets, axis=1), np.median(regrets, axis=1)
         print(
             f"| {problem['name'].upper()} | {problem['variables']} | {mind} | {options} "

@@ -14,6 +14,7 @@ from simdm.analysis.report.content import (
     counted,
     first_of,
     percent,
+    tally,
 )
 from simdm.analysis.report.drawing import (
     BLUE,
@@ -38,8 +39,8 @@ def answers_report(summary: Record) -> Report:
     changed = {name: own for name, own in people.items() if own["changes"]}
     facts = [
         (f"{summary['answers']:,}", "answers"),
-        (f"{len(people):,}", "person" if len(people) == 1 else "people"),
-        (f"{len(summary['attributes']):,}", "attributes"),
+        tally(len(people), "person", "people"),
+        tally(len(summary["attributes"]), "attribute"),
         (f"{len(changed):,}", "likely changed their mind"),
     ]
     # Some learners meet only a sample of the people, so the first is not compared with them here.

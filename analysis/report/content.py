@@ -58,8 +58,12 @@ def percent(share: float | None) -> str:
     return "n/a" if share is None else f"{share:,.1%}"
 
 
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+def tally(count: int, noun: str, plural: str = "") -> tuple[str, str]:
+    return f"{count:,}", noun if count == 1 else plural or f"{noun}s"
+
+
+def counted(count: int, noun: str) -> str:
+    return " ".join(tally(count, noun))
 
 
 def bracketed(value: float | None, interval: Sequence[float] | None, style: str) -> str:

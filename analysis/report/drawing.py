@@ -61,7 +61,7 @@ def numbers(values: Iterable[Any]) -> list[float | None]:
     return [None if v is None or not isfinite(v) else float(f"{v:.7g}") for v in values]
 
 
-def axis(title: str = "", **more: Any) -> dict[str, Any]:
+def axis(title: str = "", /, **more: Any) -> dict[str, Any]:
     return {
         "title": {"text": title, "standoff": 8, "font": {"size": 12}},
         "type": "linear",
@@ -90,7 +90,7 @@ def figure(data: Sequence[Trace], x: dict[str, Any], y: dict[str, Any], **more: 
     return {"data": list(data), "layout": layout | more}
 
 
-def trace(x: Iterable[Any], y: Iterable[Any], name: str | None = None, **more: Any) -> Trace:
+def trace(x: Iterable[Any], y: Iterable[Any], name: str | None = None, /, **more: Any) -> Trace:
     """Without a name it is scenery, which has no place in the legend and no hover label."""
     role = {"showlegend": False, "hoverinfo": "skip"} if name is None else {"name": text(name)}
     return {"type": "scatter", "mode": "lines", "x": numbers(x), "y": numbers(y)} | role | more

@@ -3,7 +3,16 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from simdm.analysis.report.content import Card, Report, Section, Table, bracketed, first_of, percent
+from simdm.analysis.report.content import (
+    Card,
+    Report,
+    Section,
+    Table,
+    bracketed,
+    first_of,
+    percent,
+    tally,
+)
 from simdm.analysis.report.drawing import MOST_DOTS, Estimate, axis, estimates, pens, swarms
 from simdm.analysis.report.usage import first_day, hit_rates
 
@@ -32,7 +41,7 @@ def evaluation_report(evaluation: Record) -> Report:
         )
     facts = [
         (f"{evaluation['scored_taps']:,}", "taps scored"),
-        (f"{evaluation['users']:,}", "user" if evaluation["users"] == 1 else "users"),
+        tally(evaluation["users"], "user"),
         (f"{evaluation['items']:,}", "items"),
         (percent(best["hit_rate"]), f"on a screen of {evaluation['screen']}, with {name}"),
     ]

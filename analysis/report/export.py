@@ -43,7 +43,7 @@ def svg_figures(report: Report) -> dict[str, str]:
 
 def _named(report: Report) -> Iterator[tuple[str, Card, Figure]]:
     """A slider gives its last moment, and a menu each of its views. Names are safe for files."""
-    taken = set()
+    taken: set[str] = set()
     for card in report.cards():
         for number, (label, view) in enumerate(card.views[-1:] if card.slider else card.views):
             words = f"{card.name} {label}" if number else card.name
@@ -63,8 +63,9 @@ def _animation(card: Card, last: Figure) -> dict[str, Any]:
     most = max(len(view["data"]) for _, view in moments)
 
     def padded(view: Figure) -> list[dict[str, Any]]:
-        """A frame only updates traces, so it has to hide those that it lacks."""
-        shown = [trace | {"visible": True} for trace in view["data"]]
+        """A frame only updates traces, so it must undo what others set, and hide spare ones."""
+        usual = {"visible": True, "showlegend": True, "hoverinfo": "all"}
+        shown = [usual | trace for trace in view["data"]]
         return shown + [{"type": "scatter", "visible": False}] * (most - len(shown))
 
     jump = {"mode": "immediate", "frame": {"duration": 0}, "transition": {"duration": 0}}
@@ -73,7 +74,7 @@ def _animation(card: Card, last: Figure) -> dict[str, Any]:
         for n, (label, _) in enumerate(moments)
     ]
     frames = [v | {"name": str(n), "data": padded(v)} for n, (_, v) in enumerate(moments)]
-    slider = {"steps": steps, "active": len(steps) - 1, "pad": {"t": 40}}
+    slider = {"steps": steps, "active": len(steps) - 1, "pad": {"t": 40, "l": 40, "r": 40}}
     return {
         "data": padded(last),
         "layout": last["layout"] | {"sliders": [slider]},

@@ -4,7 +4,7 @@ from itertools import zip_longest
 from typing import Any
 
 from simdm.analysis.report.beliefs import MOST_PANELS, Panel, chance_figure, weights_figure
-from simdm.analysis.report.content import Card, Figure, Section, Table, counted, percent
+from simdm.analysis.report.content import Card, Figure, Section, Table, counted, percent, tally
 from simdm.analysis.report.digest import Digest
 from simdm.analysis.report.drawing import (
     BLUE,
@@ -30,12 +30,11 @@ def search_section(digest: Digest) -> Section:
     makers = (species_card, _weights, _regret, _chance, _hypervolume, _rules, _recommendation)
     cards = [card for make in makers if (card := make(digest))]
     facts = [
-        (f"{_steps(digest):,}", f"{digest.step}s"),
-        (f"{digest.count('question'):,}", "questions"),
+        tally(_steps(digest), digest.step),
+        tally(digest.count("question"), "question"),
     ]
     if digest.latest["profile"]:
-        changes = digest.count("drift")
-        facts.append((f"{changes:,}", f"change{'' if changes == 1 else 's'} of mind"))
+        facts.append(tally(digest.count("drift"), "change of mind", "changes of mind"))
     if assessments := digest.series("assessment"):
         facts.append((percent(assessments[-1]["regret"]), "final regret"))
     return Section(_headline(digest), _lede(digest), facts, cards)

@@ -11,12 +11,24 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simdm.analysis.report.content import Figure
-from simdm.analysis.report.drawing import FAINT, GRID, INK, Trace, axis, figure, numbers, trace
+from simdm.analysis.report.drawing import (
+    BLUE,
+    FAINT,
+    GRID,
+    INK,
+    Trace,
+    axis,
+    figure,
+    numbers,
+    trace,
+)
 from simdm.arrays import Matrix, Vector
 
 HEIGHT = 440
 _HIDDEN = {"visible": False, "fixedrange": True}
 _MOST_LEVEL_LABELS = 6
+_SLANT = 18
+"""The angle of the floor's edges, in degrees."""
 
 
 class Group(NamedTuple):
@@ -48,12 +60,13 @@ class Space:
         return (points - self.best) / (self.worst - self.best)
 
     def _dots(self, group: Group, flat: Matrix) -> Trace:
+        x, y = flat.T
         if group.path:
-            return trace(*flat.T, line={"color": group.colour, "width": 1.5, "dash": "dot"})
+            return trace(x, y, line={"color": group.colour, "width": 1.5, "dash": "dot"})
         rim = {"color": "white", "width": 3 if group.bold else 0.8}
         marker = {"color": group.colour, "symbol": group.symbol, "size": group.size, "line": rim}
         hover = "<br>".join(f"{name}: %{{customdata[{k}]}}" for k, name in enumerate(self.labels))
-        return trace(*flat.T, group.name, mode="markers", marker=marker, hovertemplate=hover) | {
+        return trace(x, y, group.name, mode="markers", marker=marker, hovertemplate=hover) | {
             "customdata": [numbers(point) for point in group.points.tolist()]
         }
 
@@ -77,9 +90,10 @@ class Space:
             for value, share in ticks.items():
                 if k < 2 or share > 0.12:  # The lowest would meet the scale of the floor.
                     notes.append(_note(f"{value:g}", edge + share * unit, outwards, 5))
-            title = _note(self.labels[k], edge + (0.5 if k < 2 else 1.1) * unit, outwards, 20)
-            above = {"xanchor": "left", "xshift": -20} if k == 2 else {"xanchor": "center"}
-            notes.append(title | above | {"font": {"color": INK}})
+            title = _note(self.labels[k], edge + (0.5 if k < 2 else 1.1) * unit, outwards, 18)
+            slant = {"xanchor": "center", "yshift": -34, "textangle": -_SLANT * outwards[0]}
+            place = slant if k < 2 else {"xanchor": "left"}
+            notes.append(title | place | {"yanchor": "middle", "font": {"color": INK}})
         data = [trace(*_project(np.array(walls)).T, line={"color": "#dde2e3", "width": 1})]
         data += [self._dots(group, _project(self._scaled(group.points))) for group in groups]
         x = axis(range=[-1.22, 1.12], **_HIDDEN)
@@ -93,7 +107,7 @@ class Space:
             gaps = np.full((len(group.points), 1), np.nan)
             style = {
                 "line": {"color": group.colour, "width": 3.5 if group.bold else 1},
-                "opacity": 1 if group.bold else 0.6,
+                "opacity": 1 if group.bold else 0.75 if group.colour == BLUE else 0.35,
                 "customdata": numbers(np.c_[group.points, gaps].ravel().tolist()),
                 "hovertemplate": "%{customdata}",
             }
@@ -118,7 +132,8 @@ class Space:
 
 
 def _project(scaled: Matrix) -> Matrix:
-    return scaled @ np.array([[-1, -0.33], [1, -0.33], [0, 1]])
+    drop = np.tan(np.radians(_SLANT))
+    return scaled @ np.array([[-1, -drop], [1, -drop], [0, 1]])
 
 
 def _note(words: str, at: Vector, outwards: tuple[int, int], pixels: int) -> dict[str, Any]:

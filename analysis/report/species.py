@@ -114,9 +114,8 @@ def _ends(points: Matrix) -> Matrix:
 
 def _labels(problem: Event) -> list[str]:
     names = problem["names"]
-    details = zip(problem["units"] or [""] * len(names), problem["maximize"], strict=True)
-    notes = [filter(None, [text(unit or ""), "maximised" * bool(more)]) for unit, more in details]
+    units = problem["units"] or [""] * len(names)
     return [
-        f"{text(name, 24)} ({note})" if note else text(name, 24)
-        for name, note in zip(names, map(", ".join, notes), strict=True)
+        text(name, 24) + (f" ({text(unit, 16)})" if unit else "") + (", maximised" if more else "")
+        for name, unit, more in zip(names, units, problem["maximize"], strict=True)
     ]

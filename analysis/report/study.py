@@ -5,7 +5,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from math import inf, log10
 from typing import Any
 
-from simdm.analysis.report.content import Card, Figure, Report, Section, Table, counted, first_of
+from simdm.analysis.report.content import (
+    Card,
+    Figure,
+    Report,
+    Section,
+    Table,
+    counted,
+    first_of,
+    tally,
+)
 from simdm.analysis.report.drawing import (
     MOST_RIVALS,
     Estimate,
@@ -36,10 +45,10 @@ Record = Mapping[str, Any]
 def study_report(summary: Record) -> Report:
     counts, *others = remarks(summary)
     facts = [
-        (f"{len(summary['variants']):,}", "variants"),
-        (f"{len(summary['cases']):,}", "cases" if len(summary["cases"]) > 1 else "case"),
-        (f"{summary['replications']:,}", "replications"),
-        (f"{summary['finished']:,}", "runs finished"),
+        tally(len(summary["variants"]), "variant"),
+        tally(len(summary["cases"]), "case"),
+        tally(summary["replications"], "replication"),
+        tally(summary["finished"], "finished run"),
     ]
     lede = others[-1] if summary["comparisons"] else ""
     cards = [*_results(summary), *_failures(summary["failed"])]

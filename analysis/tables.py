@@ -42,7 +42,7 @@ class Table(NamedTuple):
 
 def tidy_rows(runs: Sequence[Record], labels: Labels) -> Iterator[dict[str, Any]]:
     """A failed run has one row, whose measure is `failed`. "Never" is infinity."""
-    axes = dict.fromkeys(curve["axis"] for run in runs for curve in run.get("curves", ()))
+    axes = _axes(runs)
     for run in runs:
         row = labels(run) | {"measure": None} | axes
         for measure, value in _measures(run).items():
@@ -52,6 +52,11 @@ def tidy_rows(runs: Sequence[Record], labels: Labels) -> Iterator[dict[str, Any]
                 measure = f"{name}_over_time"
                 for at, value in zip(curve["at"], values, strict=True):
                     yield {**row, "measure": measure, curve["axis"]: at, "value": value}
+
+
+def tidy_columns(runs: Sequence[Record], labels: Labels) -> list[str]:
+    names = dict.fromkeys(name for run in runs for name in labels(run))
+    return [*names, "measure", *_axes(runs), "value"]
 
 
 def wide_rows(runs: Iterable[Record], labels: Labels) -> Iterator[dict[str, Any]]:
@@ -124,6 +129,10 @@ def latex(summary: Record) -> str:
             r"\end{table}",
         ]
     return "\n".join([*lines, ""])
+
+
+def _axes(runs: Sequence[Record]) -> dict[str, None]:
+    return dict.fromkeys(curve["axis"] for run in runs for curve in run.get("curves", ()))
 
 
 def _measures(run: Record) -> dict[str, float]:

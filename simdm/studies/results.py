@@ -125,7 +125,7 @@ class Study:
 
         if self.folder and not (self._stored and all((self.folder / t).exists() for t in TABLES)):
             tidy, wide, markdown, latex = (self.folder / name for name in TABLES)
-            write_csv(tidy, self.rows())
+            write_csv(tidy, self.rows(), tables.tidy_columns(self.runs, self._labels))
             write_csv(wide, tables.wide_rows(self.runs, self._labels))
             write_atomically(markdown, self.markdown().encode())
             write_atomically(latex, self.latex().encode())

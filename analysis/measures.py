@@ -20,7 +20,7 @@ BETTER = (
     USUAL
     | dict.fromkeys(("cost", "best", "mean"), "lower")
     | dict.fromkeys(("regret_recovered", "hit_rate_recovered", "wanted_hit_rate"), "higher")
-    | {"mean_hypervolume": "higher"}
+    | {"mean_hypervolume": "higher", "held_out_accuracy": "higher", "held_out_log_loss": "lower"}
     | {f"hit@{k}": "higher" for k in (1, 2, 3, 4, 5, 10)}
 )
 

@@ -25,6 +25,7 @@ class SearchSummary:
         self._curve: list[Event] = []
         self._changes: list[int] = []
         self._held_out: list[int] = []
+        self._recommendations = 0
         self._response_times: list[float] = []
 
     def __call__(self, event: Event) -> None:
@@ -45,6 +46,7 @@ class SearchSummary:
             case "assessment":
                 self._curve.append(event)
             case "recommendation":
+                self._recommendations += 1
                 self._facts["recommendation"] = content_of(event, "generation")
             case "question":
                 self._news |= {"question": event["number"], "generation": event["generation"]}
@@ -71,6 +73,7 @@ class SearchSummary:
             "generations": self._generation["number"],
             "evaluations": self._generation["evaluations"],
             "questions": len(self._story),
+            "unasked": max(self._recommendations - 1 - len(self._story), 0),
             "answers_reversed": sum(len(row.get("reversed", ())) for row in self._story),
             "undecided": sum(row["choice"] is None for row in self._story),
             "changes_of_mind": self._changes,

@@ -5,6 +5,7 @@ from typing import Any
 
 import orjson
 
+from simdm.analysis.hypervolume import HypervolumeSummary
 from simdm.analysis.regret import SearchSummary
 from simdm.analysis.usage import UsageSummary
 from simdm.log import Event, to_json
@@ -17,18 +18,24 @@ class Summary:
 
     def __init__(self) -> None:
         self._about: dict[str, Any] = {}
-        self._search, self._usage = SearchSummary(), UsageSummary()
+        self._search, self._volumes, self._usage = (
+            SearchSummary(),
+            HypervolumeSummary(),
+            UsageSummary(),
+        )
 
     def __call__(self, event: Event) -> None:
         if event["source"] in _SEARCH_SOURCES:
             self._search(event)
+            self._volumes(event)
             return
         if event["event"] == "started":
             self._about = {key: event[key] for key in ("format", "seed", "agents")}
         self._usage(event)
 
     def result(self) -> dict[str, Any]:
-        return orjson.loads(to_json(self._about | self._search.result() | self._usage.result()))
+        parts = self._search.result() | self._volumes.result() | self._usage.result()
+        return orjson.loads(to_json(self._about | parts))
 
 
 def summarise(events: Iterable[Event]) -> dict[str, Any]:

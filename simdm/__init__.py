@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from simdm import brb, hvi, problems, suggestions
+    from simdm import brb, hvi, problems, studies, suggestions
     from simdm.errors import InputError, SimdmError
     from simdm.evaluation import evaluate
     from simdm.replays import replay, resume
@@ -25,6 +25,7 @@ __all__ = [
     "report",
     "resume",
     "run",
+    "studies",
     "study",
     "suggestions",
 ]

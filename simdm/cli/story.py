@@ -82,6 +82,8 @@ def _outcome(summary: Summary) -> Iterator[str]:
         )
     if "regret" in summary:
         yield "Regret: how much worse than the true best the recommendation was, at that point."
+    if unasked := summary["unasked"]:
+        yield f"Interactions with one solution on offer, or no doubt to settle: {unasked}."
     if summary.get("front") in _FRONTS:
         yield _FRONTS[summary["front"]]
     yield from summary["notes"]

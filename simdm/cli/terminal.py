@@ -13,12 +13,14 @@ from rich.table import Table
 from simdm.agents.protocol import Answer, Revision
 from simdm.cli.seating import way_back
 from simdm.cli.shared import print_rich
+from simdm.errors import InputError
 from simdm.live import DECISION_MAKER, Sitting, role_in
 from simdm.runs import Run
 from simdm.scenarios.scenario import Scenario
 from simdm.suggestions.arguments import MAX_ITEM_LENGTH
 
 _BAR = 10
+_TRIES = 50  # so that a pipe of wrong replies ends
 
 Content = Mapping[str, Any]
 
@@ -44,13 +46,14 @@ def _ask_decision_maker(content: Content) -> Answer | Revision:
     revise = ", or r to revise an answer" if answers else ""
     prompt = f"Which do you prefer? {_letters(question)}; A! if certain; ? if you cannot tell"
     began, choices = monotonic(), _choices(question)
-    while True:
+    for _ in range(_TRIES):
         typed = input(f"{prompt}{revise}: ").strip().upper()
         if (key := typed.removesuffix("!").strip()) in choices:
             certain = typed.endswith("!") and choices[key] is not None
             return Answer(choices[key], certain, round(monotonic() - began, 3))
         if typed == "R" and answers and (revision := _revise(content)):
             return revision
+    raise InputError(f"{_TRIES} replies in a row were none of {', '.join(choices)}.")
 
 
 def _revise(content: Content) -> Revision | None:

@@ -61,3 +61,23 @@ def r_nonsep(y: Matrix, starts: Indices) -> Matrix:
             half = (end - start + 1) // 2
             reduced[i, group] = total / (half * (1 + 2 * (end - start - half)))
     return reduced
+
+
+@kernel
+def normalised(variables: Matrix) -> Matrix:
+    """The first step: variable j, from 1, is divided by its upper bound 2j."""
+    y = np.empty(variables.shape)
+    for i in range(len(y)):
+        for j in range(y.shape[1]):
+            y[i, j] = variables[i, j] / (2.0 * j + 2.0)
+    return y
+
+
+@kernel
+def stretched(shape: Matrix, y: Matrix) -> Matrix:
+    """The last step: objective m, from 1, is 2m times the shape, plus the distance."""
+    objectives = np.empty(shape.shape)
+    for i in range(len(y)):
+        for m in range(shape.shape[1]):
+            objectives[i, m] = y[i, -1] + (2.0 * m + 2.0) * shape[i, m]
+    return objectives

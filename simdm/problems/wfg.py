@@ -40,22 +40,20 @@ class WFG(Problem):
             by = " by an even number" if self.distance_step == 2 else ""
             raise SettingError.at("variables", f"must exceed the {self._k} of position{by}.")
         self.lower, self.upper = np.zeros(self.variables), 2.0 * np.arange(1, self.variables + 1)
-        self._radii = 2.0 * np.arange(1, self.objectives + 1)
         self._starts = np.arange(0, self._k + 1, self._k // groups)
 
     def evaluate(self, variables: Matrix) -> Matrix:
-        return self._objectives(self._transform(self.rows(variables) / self.upper))
+        return self._objectives(self._transform(t.normalised(self.rows(variables))))
 
     def known_front(self) -> Front:
         scale = Scale(np.zeros(self.objectives), self._nadir())
         return Front(scale, None, self._objectives, self.objectives, curvature=self.curvature)
 
     def _nadir(self) -> Matrix:
-        return self._radii.astype(float)
+        return 2 * np.arange(1.0, self.objectives + 1)
 
     def _objectives(self, y: Matrix) -> Matrix:
-        distance = y[:, -1:]
-        return distance + self._radii * self._shape(y[:, :-1], distance)
+        return t.stretched(self._shape(y[:, :-1], y[:, -1:]), y)
 
     def _shape(self, positions: Matrix, distance: Matrix) -> Matrix:
         return sphere(1 - positions)

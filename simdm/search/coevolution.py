@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from simdm.arrays import Mask, Matrix, Vector
+from simdm.errors import InputError
 from simdm.preferences.learner import Goals, Learner
 from simdm.preferences.norms import l_norms
 from simdm.preferences.scale import Scale
@@ -77,6 +78,13 @@ class Coevolution:
         return self.space.from_unit(self.rng.random((self.population, len(self.space.lower))))
 
     def tell(self, variables: Matrix, objectives: Matrix, violations: Vector) -> None:
+        shapes = variables.shape, objectives.shape
+        # The kernels check no bounds.
+        if shapes != (
+            (len(violations), len(self.space.lower)),
+            (len(violations), self.space.objectives),
+        ):
+            raise InputError(f"expected a row of variables and of objectives each, not {shapes}.")
         children = Solutions.measured(variables, objectives, violations)
         self._generation += 1
         self._evaluations += len(children)

@@ -46,8 +46,7 @@ class Decomposition:
             self.costs,
             held.violations,
         )
-        _take(winners, rivals.variables, held.variables)
-        _take(winners, rivals.objectives, held.objectives)
+        _take(winners, rivals.variables, rivals.objectives, held.variables, held.objectives)
 
 
 @kernel
@@ -96,11 +95,19 @@ def _contest(
 
 
 @kernel
-def _take(winners: Indices, source: Matrix, target: Matrix) -> None:
+def _take(
+    winners: Indices,
+    variables: Matrix,
+    objectives: Matrix,
+    held_variables: Matrix,
+    held_objectives: Matrix,
+) -> None:
     for goal, winner in enumerate(winners):
         if winner >= 0:
-            for j in range(source.shape[1]):
-                target[goal, j] = source[winner, j]
+            for j in range(variables.shape[1]):
+                held_variables[goal, j] = variables[winner, j]
+            for m in range(objectives.shape[1]):
+                held_objectives[goal, m] = objectives[winner, m]
 
 
 def _neighbourhoods(weights: Matrix, primary: int, size: int) -> tuple[Indices, Indices]:

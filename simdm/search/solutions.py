@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from moocore import is_nondominated
 
-from simdm.arrays import Matrix, Vector
+from simdm.arrays import Matrix, Vector, kernel
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Solutions:
     @classmethod
     def measured(cls, variables: Matrix, objectives: Matrix, violations: Vector) -> "Solutions":
         """Solutions in which every row that holds NaN or infinity is marked as failed."""
-        if not (np.isfinite(objectives).all() and np.isfinite(violations).all()):
+        if not _all_finite(objectives, violations):
             sound = np.isfinite(objectives).all(axis=1) & np.isfinite(violations)
             objectives = np.where(sound[:, None], objectives, 0.0)
             violations = np.where(sound, violations, np.inf)
@@ -45,3 +45,13 @@ class Solutions:
         """The distinct, feasible, non-dominated ones. Objectives times `signs` are minimised."""
         feasible = self.feasible()
         return feasible[is_nondominated(feasible.objectives * signs)] if feasible else feasible
+
+
+@kernel
+def _all_finite(objectives: Matrix, violations: Vector) -> bool:
+    zero = 0.0  # Times NaN or infinity, it becomes NaN.
+    for i in range(len(violations)):
+        zero += 0.0 * violations[i]
+        for m in range(objectives.shape[1]):
+            zero += 0.0 * objectives[i, m]
+    return zero == 0.0

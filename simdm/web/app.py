@@ -15,7 +15,7 @@ from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-import simdm
+from simdm import reports
 from simdm.errors import InputError
 from simdm.live import DECISION_MAKER, MOBILE_USERS
 from simdm.log import to_json
@@ -93,7 +93,7 @@ async def _solution(request: Request) -> Response:
 async def _report(request: Request) -> Response:
     folder = (await _finished(request)).sitting.folder
     # Even the import is slow enough to hold up other participants.
-    report = await run_in_threadpool(lambda: simdm.report(folder))
+    report = await run_in_threadpool(reports.report, folder)
     return FileResponse(report, headers={"content-security-policy": _REPORT_POLICY})
 
 

@@ -157,7 +157,7 @@ def test_a_function_that_changes_gets_a_new_reference_front():
     dent = 0.5
 
     assert before == pytest.approx(0.1875, rel=0.01)
-    assert solve(dented)["regret"] < 0.05
+    assert solve(dented)["optimum"] != before
 
 
 def test_an_expensive_function_is_evaluated_only_by_the_search():

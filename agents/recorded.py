@@ -20,7 +20,7 @@ class RecordedDecisionMaker:
         self._judge = judge
         self._once: dict[str, Mapping[str, Any]] = {}
         self._statements: deque[Event] = deque()
-        self._assessments: deque[Event] = deque()
+        self._assessments: deque[Mapping[str, Any] | None] = deque()
         for event in events:
             self._sort(event)
         self._weights = np.array(
@@ -34,12 +34,14 @@ class RecordedDecisionMaker:
                 event["interaction"], options, variables
             )
             self._statements.append(event)
+        elif event["event"] == "population":  # An assessment may follow, or may not.
+            self._assessments.append(None)
         elif event["source"] != SOURCE:
             return
         elif event["event"] in ("profile", "held_out"):
             self._once[event["event"]] = content_of(event)
         elif event["event"] == "assessment":
-            self._assessments.append(event)
+            self._assessments[-1] = content_of(event, "generation")
         else:
             self._statements.append(event)
 
@@ -75,7 +77,7 @@ class RecordedDecisionMaker:
     ) -> Mapping[str, Any] | None:
         if self._judge is not None:
             return self._judge.assess(self._weights, recommended, primary, supportive)
-        return content_of(self._assessments.popleft(), "generation") if self._assessments else None
+        return self._assessments.popleft() if self._assessments else None
 
     def _next_is(self, *kinds: str) -> bool:
         return bool(self._statements) and self._statements[0]["event"] in kinds

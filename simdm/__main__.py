@@ -1,4 +1,4 @@
-from simdm.cli import main
+from simdm.cli import start
 
 if __name__ == "__main__":
-    main(prog_name="simdm")
+    start()

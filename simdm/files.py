@@ -2,7 +2,6 @@
 
 import os
 from pathlib import Path
-from secrets import token_hex
 
 from simdm.errors import InputError
 
@@ -22,7 +21,7 @@ def read_text(path: Path, limit: int) -> str:
 
 def write_atomically(path: Path, content: bytes, *, sync: bool = False) -> None:
     """Replace `path` in one step. With `sync`, the content also survives a power cut."""
-    draft = path.with_name(f".{path.name}.{token_hex(4)}.tmp")
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
     try:
         with draft.open("xb") as file:
             file.write(content)

@@ -5,21 +5,23 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import version
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from simdm.agents.artificial import ArtificialDecisionMaker
 from simdm.agents.judge import Judge
-from simdm.agents.mobile import MobileUser, artificial_users
 from simdm.agents.protocol import DecisionMaker, Question
 from simdm.analysis.summary import Summary
 from simdm.clock.clock import Clock
 from simdm.clock.search_part import start_search
-from simdm.clock.taps import start_taps
 from simdm.errors import InputError
 from simdm.log import FORMAT, Event, Listener, Sink
-from simdm.scenarios.scenario import Scenario, SearchPart
+from simdm.scenarios.scenario import Scenario
+from simdm.scenarios.search_part import SearchPart
 from simdm.search.protocol import is_expensive
 from simdm.search.reference import front_of
+
+if TYPE_CHECKING:
+    from simdm.agents.mobile import MobileUser
 
 MAX_SEED = 2**63 - 1
 
@@ -29,7 +31,7 @@ class Cast:
     """Who takes part. Whoever is left out is simulated from the scenario."""
 
     decision_maker: DecisionMaker | None = None
-    users: Mapping[str, MobileUser] | None = None
+    users: "Mapping[str, MobileUser] | None" = None
     script: Mapping[int, Question] | None = None
     """Recorded questions, to ask in place of the learner's."""
     evaluations: Iterable[Event] = ()
@@ -64,6 +66,9 @@ def simulate(
         )
         start_search(clock, part, seed, decision_maker, cast.script, cast.evaluations)
     if usage := scenario.usage:
+        from simdm.agents.mobile import artificial_users
+        from simdm.clock.taps import start_taps
+
         users = artificial_users(usage.mobile_users, seed) if cast.users is None else cast.users
         start_taps(clock, users, usage.mobile_users, usage.sorter, seed)
     clock.run()

@@ -1,5 +1,7 @@
 """The command line. Commands import the engine only when they run, so that help is instant."""
 
+import atexit
+import gc
 import os
 from pkgutil import resolve_name
 from typing import Any
@@ -58,5 +60,13 @@ def _message(error: Exception) -> str:
 @click.version_option(package_name="simdm")
 def main() -> None:
     """Simulate decision makers who change their minds. Start with: simdm run drift"""
+
+
+def start() -> None:
+    """The `simdm` program. It has the process to itself, so it may tune it."""
     # The matrices are small, so BLAS threads cost more to start than they save.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and crowds make many objects and few cycles, and the system frees all at the end.
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
+    main(prog_name="simdm")

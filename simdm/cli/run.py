@@ -34,7 +34,9 @@ def run(
     from simdm.scenarios.reading import read
 
     with shared.stdout_kept_clean():
-        checked = read(scenario).overridden(overrides).scenario()
+        document = read(scenario).overridden(overrides)
+        shared.load_numba_lightly()
+        checked = document.scenario()
         folder = out or shared.fresh_folder("runs", scenario)
         if interactive or seat:
             from simdm.cli.terminal import sit

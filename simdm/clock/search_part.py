@@ -7,7 +7,7 @@ from simdm.clock.clock import Clock
 from simdm.clock.generations import Progress, evolve
 from simdm.clock.interview import Interview
 from simdm.log import Event
-from simdm.scenarios.scenario import SearchPart
+from simdm.scenarios.search_part import SearchPart
 from simdm.search.protocol import is_expensive
 
 

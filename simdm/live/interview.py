@@ -9,7 +9,7 @@ import numpy as np
 
 from simdm.arrays import Matrix
 from simdm.log import FORMAT, Event, content_of
-from simdm.scenarios.scenario import SearchPart
+from simdm.scenarios.search_part import SearchPart
 
 _DIGITS = range(4, 18)
 

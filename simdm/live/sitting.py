@@ -17,7 +17,9 @@ from simdm.log import Event, Listener, to_json
 from simdm.parts import Choice
 from simdm.replays import resume
 from simdm.runs import Run, load, perform, understood
-from simdm.scenarios.scenario import Scenario, SearchPart, UsagePart
+from simdm.scenarios.scenario import Scenario
+from simdm.scenarios.search_part import SearchPart
+from simdm.scenarios.usage_part import UsagePart
 from simdm.session import Cast, check_seed
 from simdm.suggestions import Sorter
 

@@ -23,7 +23,7 @@ PROBLEMS: Family[Problem] = Family(
         "function": "simdm.problems.own:Function",
         "pymoo": "simdm.problems.own:Pymoo",
         "table": "simdm.problems.table:Table",
-        "sorter-tuning": "simdm.problems.sorter_tuning:SorterTuning",
+        "sorter-tuning": "simdm.tuning:SorterTuning",
         **{
             name.lower(): f"simdm.problems.{suite}:{name}"
             for suite, names in _SUITES.items()

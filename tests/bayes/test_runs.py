@@ -7,7 +7,7 @@ import pytest
 import simdm
 from simdm.analysis.hypervolume import HypervolumeSummary
 from simdm.errors import InputError
-from simdm.problems.sorter_tuning import tuned_sorter
+from simdm.tuning import tuned_sorter
 
 MODEL = """
 import numpy as np

@@ -1,0 +1,15 @@
+"""The suggestion part of a scenario."""
+
+from typing import Annotated
+
+from simdm.parts import Choice
+from simdm.scenarios.usage import MobileUsers
+from simdm.settings import Settings
+from simdm.suggestions import SORTERS, Sorter
+
+
+class UsagePart(Settings):
+    """Mobile users' taps teach a sorter."""
+
+    mobile_users: MobileUsers
+    sorter: Annotated[Choice[Sorter], SORTERS]

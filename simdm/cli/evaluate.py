@@ -1,5 +1,6 @@
 """simdm evaluate: which sorter to ship, by a real log."""
 
+import shlex
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -35,7 +36,7 @@ if TYPE_CHECKING:
 @click.option("--item", metavar="COLUMN", help="The column of items.")
 @click.option("--day-first/--month-first", default=None, help="How to read a date like 01/02/2024.")
 @seed_option
-@out_option("A new folder for a run of each sorter, and tables of scores.")
+@out_option("A new folder for each sorter's run and scores, from which `simdm report` draws.")
 @json_option
 def evaluate(log: Path, as_json: bool, **options: Any) -> None:
     """Score sorters on a real usage log.
@@ -55,7 +56,13 @@ def evaluate(log: Path, as_json: bool, **options: Any) -> None:
     if as_json:
         print_json(result)
     else:
-        print_rich(_story(result))
+        print_rich(_story(result), _next_step(options["out"]))
+
+
+def _next_step(folder: Path | None) -> str:
+    if folder is None:
+        return "For a report, with each user and day: add --out DIR, then run simdm report DIR"
+    return f"All tables are in {folder}. For pictures: simdm report {shlex.quote(str(folder))}"
 
 
 def _story(result: Mapping[str, Any]) -> "RenderableType":

@@ -157,12 +157,12 @@ class Ant(Colony):
         path = self.ant_paths[ant] or self.path[:1]
         walk, chance = [path[0]], 1.0
         moves = self.moves if len(desirabilities) > 1 else 0
-        for draw in np.random.Generator(self.draws).random(moves):
+        for draw in np.random.Generator(self.draws).random(moves).tolist():
             chances = self._transitions(path, desirabilities)
             cumulative = chances.cumsum()
-            row = int(cumulative.searchsorted(draw * cumulative[-1], side="right"))
+            row = int(cumulative.searchsorted(draw * cumulative.item(-1), side="right"))
             walk.append(self.items.names[row])
-            chance *= float(chances[row])
+            chance *= chances.item(row)
             self._lay(path, row, self.ant_pheromone)
             path = extended(path, walk[-1])
         self.ant_paths[ant] = path

@@ -10,7 +10,7 @@ import networkx as nx
 import numpy as np
 from pydantic import Field
 
-from simdm.arrays import Matrix, Vector
+from simdm.arrays import Vector
 from simdm.errors import InputError
 from simdm.suggestions.arguments import check_count, check_item, check_items, check_time, labels_of
 from simdm.suggestions.items import RANK, SHOWN, TIME, USES, Items
@@ -29,6 +29,8 @@ class Moment:
 
     time: float
     labels: Mapping[str, str]
+    revision: int | None
+    """That of the prior, if there is one."""
     crowd: Crowd | None = None
     size: int = 0
     """How many items can be shown: the user's own, then the prior's strangers."""
@@ -64,7 +66,7 @@ class BaseSorter(ABC):
         self.path: tuple[str, ...] = ()
         """The latest items, newest first, with each run of one item counted once."""
         self.excluded: set[str] = set()
-        self._latest: tuple[object, Moment] | None = None
+        self._latest: Moment | None = None
 
     @abstractmethod
     def _score(self, moment: Moment) -> Vector:
@@ -73,9 +75,8 @@ class BaseSorter(ABC):
     def _new_graph(self) -> PheromoneGraph:
         return PheromoneGraph(limit=self.max_edges)
 
-    def _grade(self, item: str, moment: Moment) -> Matrix | None:
-        """Compare the scores with the choice, before anything changes. The prior gets this."""
-        return None
+    def _grade(self, item: str, moment: Moment) -> None:  # noqa: B027
+        """Compare the scores with the choice, before anything changes."""
 
     def _learn(self, row: int, moment: Moment) -> None:  # noqa: B027
         """Take in a choice. Its item has a row, but is not yet the current one."""
@@ -92,11 +93,11 @@ class BaseSorter(ABC):
         """Learn that the user chose `item`."""
         item, moment = check_item(item), self._moment(time, context)
         row = self.items.rows.get(item)
-        lesson = self._grade(item, moment)
+        self._grade(item, moment)
         if self.stability:
             self._note_screen(moment)
         if self.prior is not None:
-            self.prior.feed(self.path, item, row is None, lesson)
+            self.prior.feed(self.path, item, row is None)
         if row is None:
             if len(self.items.names) >= self.capacity:
                 self._drop(self.items.least_needed())
@@ -204,10 +205,11 @@ class BaseSorter(ABC):
     def _moment(self, time: float, context: Context | None) -> Moment:
         """The moment of the last suggestion if nothing has changed since, or else a new one."""
         time, labels = check_time(time), labels_of(context)
-        key = (time, labels, self.prior and self.prior.advance(time))
-        if self._latest is None or self._latest[0] != key:
-            self._latest = key, Moment(time, labels)
-        return self._latest[1]
+        revision = None if self.prior is None else self.prior.advance(time)
+        last = self._latest
+        if last is None or last.time != time or last.labels != labels or last.revision != revision:
+            last = self._latest = Moment(time, labels, revision)
+        return last
 
     def _scores_at(self, moment: Moment) -> Vector:
         if moment.scores is None:
@@ -223,7 +225,7 @@ class BaseSorter(ABC):
         return np.concatenate([column, np.full(moment.size - len(column), fill)])
 
     def _row_of(self, item: str, moment: Moment) -> int | None:
-        if item not in self.items.rows and moment.crowd and item in moment.crowd.strangers:
+        if moment.crowd and item not in self.items.rows and item in moment.crowd.strangers:
             return len(self.items.names) + moment.crowd.strangers.index(item)
         return self.items.rows.get(item)
 
@@ -254,9 +256,12 @@ class BaseSorter(ABC):
         if len(scores) < count + 200:
             best = np.lexsort((recency, -scores))[:count]
         else:  # Sort only the contenders.
-            rows = np.flatnonzero(scores >= np.partition(scores, -count - 1)[-count - 1])
-            best = rows[np.lexsort((recency[rows], -scores[rows]))[:count]]
-        return (best[scores[best] >= 0] if len(best) and scores[best[-1]] < 0 else best).tolist()
+            best = np.flatnonzero(scores >= np.partition(scores, -count - 1)[-count - 1])
+            best = best[np.lexsort((recency[best], -scores[best]))[:count]]
+        rows = best.tolist()
+        while rows and scores.item(rows[-1]) < 0:
+            rows.pop()
+        return rows
 
     def _drop(self, item: str) -> None:
         row = self.items.rows[item]

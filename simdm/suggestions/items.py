@@ -19,20 +19,21 @@ class Items:
         """Give a new item a row, as the least recent and so far unused."""
         row = self.rows[item] = len(self.names)
         self.names.append(item)
-        if row == len(self._room):
-            self._room = np.vstack([self.table, np.zeros((row // 2 + 8, self.table.shape[1]))])
+        # A copied or unpickled table is no longer a view of its room.
+        if row == len(self._room) or self.table.base is not self._room:
+            self._room = np.zeros((row + row // 2 + 16, self.table.shape[1]))
+            self._room[:row] = self.table
         self.table = self._room[: row + 1]
-        self.table[row] = 0
-        self.table[row, :USES] = row, time
+        self.table[row, RANK], self.table[row, TIME] = row, time
         return row
 
     def use(self, row: int, time: float) -> None:
         """Make an item the current one."""
-        ranks, record = self.table[:, RANK], self.table[row]
-        ranks += ranks < record[RANK]
-        record[RANK] = 0
-        record[TIME] = time
-        record[USES] += 1
+        table, ranks = self.table, self.table[:, RANK]
+        ranks += ranks < ranks.item(row)
+        ranks[row] = 0.0
+        table[row, TIME] = time
+        table[row, USES] = table.item(row, USES) + 1
 
     def remove(self, item: str) -> str:
         """Fill the item's row with the last row, and return the item that this one belongs to."""
@@ -41,6 +42,7 @@ class Items:
         ranks -= ranks > ranks[row]
         self.names[row], self.rows[moved], self.table[row] = moved, row, self.table[-1]
         del self.names[-1], self.rows[item]
+        self.table[-1] = 0
         self.table = self.table[:-1]
         return moved
 

@@ -1,25 +1,24 @@
 """Pheromone on the edges of a NetworkX graph, from contexts to the items chosen in them."""
 
-from array import array
-from collections.abc import Iterable, Sequence
-from operator import itemgetter
+from collections.abc import Collection, Iterable, Sequence
 from struct import Struct
 
 import networkx as nx
 import numpy as np
 
-from simdm.arrays import Matrix, Vector
+from simdm.arrays import Vector
 
 Node = str | tuple[str, ...]
 """An item, which is also the context "just after it"; or a label and the items that it follows."""
 
-ROW, STAMP, LEVELS = 0, 1, 2
-"""An edge's record: its item's row, the tick of the last deposit, and each level at that tick."""
+ROW, STAMP, FAST, SLOW = range(4)
+"""An edge's record: its item's row, the tick of the last deposit, and both levels at that tick."""
+RECORD = Struct("dddd")
 
 MAX_TRAIL = 256
 """Edges out of one context. The weakest makes way for a new one."""
 
-_record_of = itemgetter("record")
+_pack, _unpack = RECORD.pack, RECORD.unpack
 _header = Struct("dd").pack
 _NO_TRAIL = _header(0, 0)
 
@@ -42,19 +41,21 @@ def describe(context: Node) -> str:
 
 
 class PheromoneGraph(nx.DiGraph):
-    """Every edge holds one level for each rate of evaporation.
+    """Every edge holds a fast level and a slow one. With one rate of evaporation they are equal.
 
     Evaporation is lazy: a level is tau (1 - rho)^(ticks since its last deposit), so nothing ever
     sweeps the graph. A context ticks each time that it gets a deposit, unless it is on the common
     clock, `ticks`, which the graph's owner moves.
 
-    Records are packed arrays, so that a kernel gets whole trails from a single join.
+    Records are bytes, so that a kernel gets whole trails from a single join, and the garbage
+    collector need not track the edges.
     """
 
     def __init__(self, evaporation: Sequence[float] = (0.0,), limit: int = 50_000) -> None:
         super().__init__()
-        self.retention = [1.0 - rate for rate in evaporation]
-        self._levels = list(enumerate(self.retention, LEVELS))
+        self.__networkx_cache__ = None  # `deposit` goes round `add_edge`, which would clear it.
+        self.rates = len(evaporation)
+        self.retention = 1.0 - evaporation[0], 1.0 - evaporation[-1]
         self.limit = limit
         self.ticks = 0
         self.deposits = 0
@@ -69,64 +70,77 @@ class PheromoneGraph(nx.DiGraph):
         common_clock: bool = False,
     ) -> None:
         """Add `amount` to the edge from each context to `item`."""
-        self.deposits += 1
-        trails, nodes = self._succ, self._node
+        visit = self.deposits = self.deposits + 1
+        trails, nodes, now = self._succ, self._node, self.ticks
+        fast_kept, slow_kept = self.retention
         for context in contexts:
             if context is None:
                 continue
-            trail = trails.get(context)
-            edge = trail and trail.get(item)
-            record = edge["record"] if edge else self._open_edge(context, item, row)
+            if (trail := trails.get(context)) is None:
+                trail = self._open(context)
             node = nodes[context]
-            node["visited"] = self.deposits
-            if common_clock:
-                now = self.ticks
-            else:
+            node["visited"] = visit
+            if not common_clock:
                 now = node["ticks"] = node.get("ticks", 0) + 1
-            elapsed, record[STAMP] = now - record[STAMP], now
-            for place, kept in self._levels:
-                record[place] = record[place] * kept**elapsed + amount
+            if item in trail:
+                edge = trail[item]
+                _, stamp, fast, slow = _unpack(edge["record"])
+                fast, slow = fast * fast_kept ** (now - stamp), slow * slow_kept ** (now - stamp)
+                edge["record"] = _pack(row, now, fast + amount, slow + amount)
+                continue
+            if len(trail) >= MAX_TRAIL:
+                self._drop_weakest(context)
+            if item not in nodes:
+                self._open(item)
+            # What `add_edge` does, without its cost.
+            trail[item] = self._pred[item][context] = {"record": _pack(row, now, amount, amount)}
+            self.edge_count += 1
         if self.edge_count > self.limit:
             self._drop_stale_contexts()
 
-    def trail(self, context: Node) -> tuple[list[str], Matrix]:
-        """The items chosen in a context, and their records with evaporation brought up to date."""
-        edges = self._succ.get(context, {})
-        packed = bytearray().join(map(_record_of, edges.values()))
-        records = np.frombuffer(packed).reshape(-1, LEVELS + len(self.retention))
-        if edges and min(self.retention) < 1:
-            now = self._node[context].get("ticks", self.ticks)
-            records[:, LEVELS:] *= np.power(self.retention, now - records[:, STAMP, None])
-        return list(edges), records
+    def trail(self, context: Node, level: int = SLOW) -> tuple[Collection[str], Vector, Vector]:
+        """The items chosen in a context, their rows, and their present levels."""
+        numbers = np.frombuffer(self.packed([context]))
+        records, kept = numbers[2:].reshape(-1, SLOW + 1), self.retention[level - FAST]
+        levels = records[:, level]
+        if kept < 1:
+            levels = levels * kept ** (numbers.item(1) - records[:, STAMP])
+        return self._succ.get(context, ()), records[:, ROW], levels
 
-    def levels(self, context: Node, rows: int) -> Vector:
-        """The level of the slowest trail from a context, by the row of each item."""
-        records = self.trail(context)[1]
-        levels = np.zeros(rows)
-        levels[records[:, ROW].astype(np.intp)] = records[:, -1]
-        return levels
+    def levels(self, context: Node, size: int) -> Vector:
+        """The level of the slow trail from a context, by the row of each item."""
+        _, rows, levels = self.trail(context)
+        by_row = np.zeros(size)
+        by_row[rows.astype(np.intp)] = levels
+        return by_row
 
-    def packed(self, contexts: Iterable[Node | None]) -> Vector:
+    def packed(self, contexts: Iterable[Node | None]) -> bytes:
         """Raw trails for a kernel: for each context its edge count, its tick, then its records."""
         chunks, trails, nodes = [], self._succ, self._node
         for context in contexts:
             if edges := trails.get(context):
                 chunks.append(_header(len(edges), nodes[context].get("ticks", self.ticks)))
-                chunks += map(_record_of, edges.values())
+                for edge in edges.values():
+                    chunks.append(edge["record"])
             else:
                 chunks.append(_NO_TRAIL)
-        return np.frombuffer(b"".join(chunks))
+        return b"".join(chunks)
 
-    def connect(self, context: Node, item: str, numbers: list[float]) -> "array[float]":
-        """Add an edge, and return its record."""
-        record = array("d", numbers)
-        self.add_edge(context, item, record=record)
+    def connect(self, context: Node, item: str, row: int, numbers: Sequence[float]) -> None:
+        """Add an edge, given the tick of its last deposit and a level for each rate."""
+        self.add_edge(context, item, record=_pack(row, *numbers[:2], numbers[-1]))
         self.edge_count += 1
-        return record
+
+    def numbers(self, context: Node) -> dict[str, list[float]]:
+        """For each edge from a context, what `connect` takes."""
+        return {
+            item: list(_unpack(edge["record"])[STAMP : FAST + self.rates])
+            for item, edge in self._succ[context].items()
+        }
 
     def move_item(self, item: str, row: int) -> None:
         for edge in self._pred.get(item, {}).values():
-            edge["record"][ROW] = row
+            edge["record"] = _pack(row, *_unpack(edge["record"])[STAMP:])
 
     def drop_item(self, item: str) -> None:
         """Remove an item and its edges. Longer contexts that name it stay until they are stale."""
@@ -149,17 +163,21 @@ class PheromoneGraph(nx.DiGraph):
             source = context if isinstance(context, str) else f"{prefix}{number}"
             if source not in graph:
                 graph.add_node(source, kind="context", label=describe(context))
-            targets, records = self.trail(context)
-            for item, (*faster, slowest) in zip(targets, records[:, LEVELS:].tolist(), strict=True):
-                named = {f"faster_{place}": level for place, level in enumerate(faster, 1)}
-                graph.add_edge(source, item, pheromone=slowest, **named)
+            targets, _, levels = self.trail(context)
+            fast_levels = self.trail(context, FAST)[2].tolist()
+            for item, fast, slow in zip(targets, fast_levels, levels.tolist(), strict=True):
+                faster = {"faster_1": fast} if self.rates > 1 else {}
+                graph.add_edge(source, item, pheromone=slow, **faster)
         return graph
 
-    def _open_edge(self, context: Node, item: str, row: int) -> "array[float]":
-        if len(self._succ.get(context, ())) >= MAX_TRAIL:
-            items, records = self.trail(context)
-            self._cut([(context, items[records[:, -1].argmin()])])
-        return self.connect(context, item, [row, 0.0] + [0.0] * len(self.retention))
+    def _open(self, node: Node) -> dict[str, dict[str, bytes]]:
+        """Add a node, and return its trail."""
+        self._pred[node], self._node[node] = {}, {}
+        return self._succ.setdefault(node, {})
+
+    def _drop_weakest(self, context: Node) -> None:
+        items, _, levels = self.trail(context)
+        self._cut([(context, list(items)[levels.argmin()])])
 
     def _cut(self, edges: list[tuple[Node, str]]) -> None:
         """Remove edges, and the nodes that this leaves alone."""

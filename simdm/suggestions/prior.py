@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 
-from simdm.arrays import Matrix
+from simdm.arrays import Matrix, Vector
 from simdm.errors import InputError
 from simdm.suggestions.pheromone import Node, PheromoneGraph, after, mentions
 from simdm.suggestions.weights import SHARED_SHAPE, Weights
@@ -60,16 +61,14 @@ class Prior:
         self.time = 0.0
         self.waiting: list[Step] = []
         self.lesson = np.zeros(SHARED_SHAPE)
-        """The sum of the gradients of the steps that wait."""
+        """The sum of the gradients of the steps that wait. Each `trails` adds its own."""
         self.revision = 0
 
-    def feed(self, recent: Sequence[str], item: str, is_new: bool, lesson: Matrix | None) -> None:
-        """Take a step from `recent` to `item`, and the gradient that it gave a `trails` sorter."""
+    def feed(self, recent: Sequence[str], item: str, is_new: bool) -> None:
+        """Take a step from `recent` to `item`."""
         if len(self.waiting) < MAX_WAITING:
             contexts = [after(recent[:order]) for order in range(min(len(recent) + 1, ORDERS))]
             self.waiting.append(Step([*contexts, FIRST_USE] if is_new else contexts, item))
-        if lesson is not None:
-            self.lesson += lesson
 
     def advance(self, time: float) -> int:
         """Move to an instant, and count the steps of any other. The number changes if they do."""
@@ -85,21 +84,19 @@ class Prior:
 
     def crowd(self, recent: Sequence[str], rows: Mapping[str, int]) -> Crowd:
         """The counts after `recent`, for a user whose own items have these rows."""
-        trails = [
-            self.counts.trail(after(recent[:order]) if order <= len(recent) else ())
-            for order in range(ORDERS)
+        contexts = [
+            after(recent[:order]) if order <= len(recent) else () for order in range(ORDERS)
         ]
-        names, adopters = self.counts.trail(FIRST_USE)
-        trails.append((names, adopters))
-        common = np.argsort(-adopters[:, -1], kind="stable")
-        common = common[adopters[common, -1] > self.min_users - 1]
-        strangers = [names[place] for place in common.tolist() if names[place] not in rows]
-        columns = {name: column for column, name in enumerate(strangers, len(rows))}
+        trails = [self.counts.trail(context) for context in (*contexts, FIRST_USE)]
+        names, _, adopters = trails[-1]
+        strangers = [name for name in self._common(list(names), adopters) if name not in rows]
+        columns = {**rows, **{name: column for column, name in enumerate(strangers, len(rows))}}
         # The last column takes the items that this user may not be shown.
-        counts = np.zeros((len(trails), len(rows) + len(strangers) + 1))
-        for row, (names, records) in zip(counts, trails, strict=True):
-            row[[rows[n] if n in rows else columns.get(n, -1) for n in names]] = records[:, -1]
-        totals = np.array([[records[:, -1].sum()] for _, records in trails])
+        counts, totals = np.zeros((len(trails), len(columns) + 1)), np.zeros((len(trails), 1))
+        for order, (names, _, levels) in enumerate(trails):
+            if names:
+                places = np.fromiter(map(columns.get, names, repeat(-1)), np.intp, len(names))
+                counts[order][places], totals[order] = levels, levels.sum()
         return Crowd(strangers, counts[:, :-1], totals)
 
     def forget(self, item: str) -> None:
@@ -111,3 +108,8 @@ class Prior:
             for step in self.waiting
             if step.item != item
         ]
+
+    def _common(self, items: list[str], adopters: Vector) -> list[str]:
+        """The items that enough users have, the most widely adopted first."""
+        [places] = (adopters > self.min_users - 1).nonzero()
+        return [items[at] for at in places[(-adopters[places]).argsort(kind="stable")].tolist()]

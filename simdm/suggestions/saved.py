@@ -12,7 +12,7 @@ from simdm.arrays import Matrix
 from simdm.errors import InputError
 from simdm.settings import Settings, Share, within
 from simdm.suggestions.items import RANK, USES, Items
-from simdm.suggestions.pheromone import STAMP, Node, PheromoneGraph
+from simdm.suggestions.pheromone import Node, PheromoneGraph
 from simdm.suggestions.prior import Prior, Step
 from simdm.suggestions.weights import Weights
 
@@ -83,7 +83,7 @@ class SavedGraph(Settings):
                 node=_spelled(node),
                 ticks=about.get("ticks"),
                 visited=about.get("visited", 0),
-                edges={item: edge["record"][STAMP:].tolist() for item, edge in graph[node].items()},
+                edges=graph.numbers(node),
             )
             for node, about in graph.nodes(data=True)
         ]
@@ -99,10 +99,10 @@ class SavedGraph(Settings):
         for trail in self.trails:
             now = self.ticks if trail.ticks is None else trail.ticks
             for item, numbers in trail.edges.items():
-                fits = len(numbers) == 1 + len(graph.retention) and numbers[0] <= now
+                fits = len(numbers) == 1 + graph.rates and numbers[0] <= now
                 known = rows is None or item in rows
                 require(fits and known, f"the edge from {trail.node!r} to {item!r} is not valid")
-                graph.connect(_node(trail.node), item, [rows[item] if rows else 0, *numbers])
+                graph.connect(_node(trail.node), item, rows[item] if rows else 0, numbers)
 
 
 class SavedWeights(Settings):

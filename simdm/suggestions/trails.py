@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, NamedTuple
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -13,19 +13,19 @@ from simdm.suggestions import choice_model as model
 from simdm.suggestions.arguments import MAX_CONTEXT_KEYS
 from simdm.suggestions.base import BaseSorter, Moment
 from simdm.suggestions.choice_model import COMMON, LONG, REPEAT, SHORT, SHORT_KINDS
-from simdm.suggestions.features import BOUNDED_FEATURES, EVAPORATION, edge_features, item_features
 from simdm.suggestions.items import TIME
 from simdm.suggestions.pheromone import Node, PheromoneGraph, describe
 from simdm.suggestions.saved import SavedModel, SavedSorter, SavedWeights
 from simdm.suggestions.weights import SHARED_SHAPE, Weights
 
 GAPS = [f"within {cut} s" for cut in model.GAP_CUTS] + [f"over {model.GAP_CUTS[-1]} s"]
+GAPS_AFTER = [f"{gap} after" for gap in GAPS]
 HOURS = [(f"at {hour:02}h",) for hour in range(24)]
 
 CHANGE_RATE = 0.003
 """The chance, at each choice, that the better of the two memories becomes the worse."""
 
-# Starting weights, in the order of `features`. A trail has a fast level and share, then slow ones.
+# Starting weights, feature by feature. A trail has a fast level and share, then slow ones.
 NONE, WEAK, STRONG = [0.0] * 4, [0.05, 0.0, 0.05, 0.0], [0.15, 1.0, 0.15, 1.0]
 RECENCY = [0.0, 0.3, 0.0, 0.0, 0.0, 0.0, 0.0, 0.45, 0.15]
 CROWD = [0.0, 0.0, 0.3, 0.0, 0.2, 0.0, 0.1, 0.0, 0.0, 0.0] * 2 + [-1.5]
@@ -37,14 +37,16 @@ START[:, COMMON], START[:, REPEAT] = CHOOSING, REPEATING
 START_OF_KEY = np.zeros((2, REPEAT + 1, len(STRONG + WEAK)))
 START_OF_KEY[LONG, COMMON] = STRONG + WEAK
 
+NO_CROWD, NO_LESSON = np.empty((0, 0)), np.empty((0, 0, 0))
 
-class Workings(NamedTuple):
+
+@dataclass(slots=True)
+class Workings:
     contexts: list[Node | None]
     gap: int
     current: int
     items: Matrix
     edges: Matrix
-    terms: Matrix
     chances: Matrix
 
 
@@ -64,7 +66,7 @@ class Trails(BaseSorter):
     learning_rate: Annotated[float, Field(ge=0, le=1)] = 0.07
     """How quickly the weights of the trails follow the user."""
 
-    own_columns: ClassVar[int] = 2 * BOUNDED_FEATURES
+    own_columns: ClassVar[int] = 2 * model.BOUNDED_FEATURES
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -87,7 +89,7 @@ class Trails(BaseSorter):
         return {"model": SavedModel(weights=weights, context_keys=keys, unsettled=self.unsettled)}
 
     def _new_graph(self) -> PheromoneGraph:
-        return PheromoneGraph(EVAPORATION, self.max_edges)
+        return PheromoneGraph(model.EVAPORATION, self.max_edges)
 
     def _score(self, moment: Moment) -> Vector:
         table = self.items.table
@@ -96,31 +98,42 @@ class Trails(BaseSorter):
             model.GAP_CUTS, moment.time - table.item(current, TIME) if self.path else np.inf
         )
         contexts = self._contexts(moment, gap)
-        shares = moment.crowd.shares() if moment.crowd else np.empty((0, moment.size))
-        items = item_features(table, shares, moment.time)
-        edges = edge_features(self.pheromone.packed(contexts))
-        terms = model.log_odds(items, edges, table, self._weights_with_prior(), gap, current)
-        chances = model.chances_of(terms, current, self.unsettled)
-        moment.workings = Workings(contexts, gap, current, items, edges, terms, chances)
+        items, edges, chances = model.predict(
+            self.pheromone.packed(contexts),
+            table,
+            moment.crowd.shares() if moment.crowd else NO_CROWD,
+            self._weights_with_prior(),
+            moment.time,
+            gap,
+            current,
+            self.unsettled,
+        )
+        moment.workings = Workings(contexts, gap, current, items, edges, chances)
         return chances[-1]
 
-    def _grade(self, item: str, moment: Moment) -> Matrix | None:
+    def _grade(self, item: str, moment: Moment) -> None:
         if moment.labels:
             self._admit_keys(moment)
         if not len(self._scores_at(moment)):
-            return None
-        _, gap, current, items, edges, _, chances = moment.workings
-        chosen = self._row_of(item, moment)
-        errors = model.errors_of(chances, current, -1 if chosen is None else chosen)
-        columns = self.weights.values.shape[-1]
-        gradient = model.loss_gradient(items, edges, errors, columns, gap, current)
-        self.weights.descend(gradient, self.learning_rate)
-        model.correct_items(self.items.table, items, errors, current, 0.5 * self.learning_rate)
-        if chosen is not None and (mixed := chances.item(-1, chosen)):
-            posterior = self.unsettled * chances.item(SHORT, chosen) / mixed
+            return
+        seen, chosen = moment.workings, self._row_of(item, moment)
+        model.learn(
+            seen.items,
+            seen.edges,
+            seen.chances,
+            self.items.table,
+            self.weights.values,
+            self.weights.squares,
+            # It has no columns for the caller's keys, which come in another order for each user.
+            self.prior.lesson if self.prior else NO_LESSON,
+            seen.gap,
+            seen.current,
+            -1 if chosen is None else chosen,
+            self.learning_rate,
+        )
+        if chosen is not None and (mixed := seen.chances.item(-1, chosen)):
+            posterior = self.unsettled * seen.chances.item(SHORT, chosen) / mixed
             self.unsettled = CHANGE_RATE + (1 - 2 * CHANGE_RATE) * posterior
-        # The caller's keys are in another order for each user, so their weights are not shared.
-        return gradient[..., : len(CHOOSING)]
 
     def _learn(self, row: int, moment: Moment) -> None:
         contexts = moment.workings.contexts if moment.size else self._contexts(moment, gap=-1)
@@ -132,31 +145,33 @@ class Trails(BaseSorter):
 
     def _reasons(self, moment: Moment, row: int) -> dict[str, float]:
         """The terms of the item's log odds, largest first, in the memory that weighs more."""
-        contexts, *_, terms, _ = moment.workings
+        seen, table, weights = moment.workings, self.items.table, self._weights_with_prior()
+        terms = model.log_odds(seen.items, seen.edges, table, weights, seen.gap, seen.current)
         memory = SHORT if self.unsettled > 0.5 else LONG
-        causes = ["recency and habit", "other users", *(c and describe(c) for c in contexts)]
+        causes = ["recency and habit", "other users", *(c and describe(c) for c in seen.contexts)]
         reasons = zip(causes, terms[memory, row].tolist(), strict=True)
         return dict(sorted((pair for pair in reasons if pair[1]), key=lambda pair: -pair[1]))
 
     def _contexts(self, moment: Moment, gap: int) -> list[Node | None]:
         """The context of each kind of trail, or None where it has none at this moment."""
-        path, last = self.path, self.path[:1]
+        path = self.path
         # A run of three gets a trail only once its last two have come before. Most never do.
-        pair = ("after", *path[:2]) if len(path) > 1 else None
+        pair = ("after", path[0], path[1]) if len(path) > 1 else None
         contexts: list[Node | None] = [
             ("lately",),
-            ("lately after", *last) if path else None,
+            ("lately after", path[0]) if path else None,
             ("after",),
             path[0] if path else None,
             pair,
-            ("after", *path[:3]) if len(path) > 2 and pair in self.pheromone else None,
+            ("after", *path[:3]) if len(path) > 2 and self.pheromone.has_node(pair) else None,
             HOURS[int(moment.time // 3600 % 24)],
             (GAPS[gap],),
-            (GAPS[gap] + " after", *last) if path else None,
+            (GAPS_AFTER[gap], path[0]) if path else None,
         ]
         for key in self.context_keys:
             label = f"{key}={moment.labels[key]}" if key in moment.labels else None
-            contexts += [label and (label,), (f"{label} after", *last) if label and path else None]
+            contexts.append((label,) if label else None)
+            contexts.append((f"{label} after", path[0]) if label and path else None)
         return contexts
 
     def _admit_keys(self, moment: Moment) -> None:

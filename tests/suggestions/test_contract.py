@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from copy import deepcopy
 from itertools import pairwise
 
 import networkx as nx
@@ -72,6 +73,13 @@ def test_a_new_item_gets_into_a_full_store_and_favourites_stay(kind, teach):
     screen = teach(sorter(kind, capacity=6), [*"AB" * 10, *one_offs, "new"]).suggest(99, 4000)
     assert len(screen) == 6
     assert {"A", "B", "new"} <= set(screen)
+
+
+def test_a_copy_goes_on_like_the_original(kind, teach, taps):
+    history = taps(80, items=30)
+    original = teach(sorter(kind), history[:10])
+    copy = teach(deepcopy(teach(deepcopy(original), history[10:40])), history[40:])
+    assert copy.explain(9, 2e9) == teach(original, history[10:]).explain(9, 2e9)
 
 
 def test_memory_stays_within_its_bounds(kind, teach, taps):

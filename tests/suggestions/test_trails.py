@@ -4,6 +4,7 @@ import pytest
 from simdm.errors import InputError
 from simdm.suggestions import Prior, sorter, suggest_next
 from simdm.suggestions.choice_model import LONG, SHORT
+from simdm.suggestions.pheromone import RECORD
 
 HOUR, DAY = 3600, 86400
 
@@ -49,7 +50,8 @@ def test_it_learns_which_items_are_repeated(teach):
 def test_the_pheromone_on_the_graph_is_what_ranks(teach):
     trained = teach(sorter(), "ABACAB" * 5 + "A")
     assert trained.suggest(1, 2000, candidates=["B", "C"]) == ["B"]
-    trained.pheromone["A"]["C"]["record"][-1] = 1e12
+    row, stamp, fast, _ = RECORD.unpack((edge := trained.pheromone["A"]["C"])["record"])
+    edge["record"] = RECORD.pack(row, stamp, fast, 1e12)
     assert trained.suggest(1, 2001, candidates=["B", "C"]) == ["C"]
 
 
@@ -110,6 +112,7 @@ def test_the_gradient_is_the_slope_of_the_log_loss(teach, taps, chosen):
 
     direction = np.random.default_rng(0).normal(size=trained.weights.values.shape)
     before = loss()
-    gradient = trained._grade(chosen, trained._moment(2e9 + 20, None))
+    trained._grade(chosen, trained._moment(2e9 + 20, None))
+    gradient = prior.lesson
     trained.weights.values += 1e-7 * direction
     assert (loss() - before) / 1e-7 == pytest.approx((gradient * direction).sum(), rel=1e-4)

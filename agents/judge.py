@@ -76,7 +76,9 @@ class Judge:
         if self._front is None or self._sees_more or len(front := self._front.sample(rng)) < 2:
             return None
         pairs = np.array([rng.choice(front, 2, replace=False) for _ in range(count)])
-        costs = self.cost(self._front.scale(np.vstack(pairs)), weights).reshape(count, 2)
+        costs = self.cost(self._front.scale(pairs.reshape(2 * count, -1)), weights).reshape(
+            count, 2
+        )
         return {"options": pairs.tolist(), "choices": costs.argmin(axis=1).tolist()}
 
     def assess(

@@ -29,6 +29,8 @@ class Traits(Settings):
     """Objectives, numbered from 1, that they overlook when answering but that count in regret."""
     hidden: list[PositiveInt] = Field(default=[])
     """Objectives, numbered from 1, that they care about but that the search never sees."""
+    reference_evaluations: Annotated[int, Field(ge=0, le=10**9)] = 50_000
+    """Spent apart on finding an unknown front, which they judge by. A `bayes` run spends none."""
     value: Annotated[Choice[Value], VALUES] = Field({}, validate_default=True)
     """How they value a solution."""
     drift: Annotated[Choice[Drift], DRIFTS] = Field({}, validate_default=True)

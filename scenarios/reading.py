@@ -12,12 +12,16 @@ from simdm.files import read_text
 from simdm.imports import Origin, reading_from
 from simdm.parts import Overridden
 from simdm.scenarios import SCENARIOS, built_in
-from simdm.settings import explained, plain
+from simdm.settings import MAX_NESTING, explained, plain, within
 
 if TYPE_CHECKING:
     from simdm.scenarios.scenario import Scenario
 
 MAX_BYTES = 32_000_000
+# For these tables, a bare name stands for this key.
+_KIND_KEYS = {"problem": "name", "search": "method"} | dict.fromkeys(
+    ("learner", "value", "drift", "sorter"), "kind"
+)
 
 Given = str | PathLike[str] | Mapping[str, Any]
 
@@ -30,14 +34,20 @@ class Document:
     name: str
     """What errors call it."""
     origin: Origin = field(default_factory=Origin)
+    rounds: int = 0
+    """How many times it has been overridden."""
 
     def overridden(self, overrides: Mapping[str, Any] | None) -> "Document":
         """A copy with dotted keys, such as "search.population", set to new values."""
         tables = self.tables
         with explained(self.name):
             for key, value in (overrides or {}).items():
-                tables = _with(tables, key.split("."), plain(value), key)
-        return replace(self, tables=tables)
+                steps = key.split(".")
+                if isinstance(value, str) and steps[-1] in _KIND_KEYS:
+                    steps.append(_KIND_KEYS[steps[-1]])
+                with within(key):
+                    tables = _with(tables, steps, plain(value), self.rounds)
+        return replace(self, tables=tables, rounds=self.rounds + 1)
 
     def scenario(self) -> "Scenario":
         from simdm.scenarios.scenario import Scenario
@@ -84,15 +94,13 @@ def _parse(path: Path) -> dict[str, Any]:
             raise InputError(f"not valid TOML: {cause}.") from None
 
 
-def _with(table: Any, steps: list[str], value: Any, key: str) -> dict[str, Any]:
-    if isinstance(table, str):  # A bare name stands for a table with that kind.
-        table = {_KIND_KEYS.get(key.split(".")[-len(steps) - 1], "kind"): table}
-    if not isinstance(table, dict) or len(steps) > 20:
-        raise InputError(f"{key}: cannot be set, as what holds it is not a table.")
+def _with(table: Any, steps: list[str], value: Any, round_: int) -> dict[str, Any]:
+    if not isinstance(table, dict) or len(steps) > MAX_NESTING:
+        raise InputError("cannot be set, as what holds it is not a table.")
     changed, (step, *rest) = Overridden(table), steps
-    changed[step] = _with(table.get(step, {}), rest, value, key) if rest else value
-    changed.replaced.add(step)
+    inner = table.get(step, {})
+    if isinstance(inner, str) and step in _KIND_KEYS:
+        inner = {_KIND_KEYS[step]: inner}
+    changed[step] = _with(inner, rest, value, round_) if rest else value
+    changed.replaced[step] = round_
     return changed
-
-
-_KIND_KEYS = {"problem": "name", "search": "method"}

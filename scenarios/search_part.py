@@ -38,10 +38,10 @@ class SearchPart(Settings):
         if not (isinstance(search, dict) and isinstance(learner, dict)):
             return tables
         search, learner = copy(search), copy(learner)
-        if search.get("method") == "iemod":
+        method = str(search.get("method", SEARCHES.default)).lower()
+        if method == "iemod":
             learner.setdefault("kind", "compatible")
-        evolves = search.get("method", SEARCHES.default) in ("iemod", "coevolution")
-        if evolves and learner.get("kind") == "compatible":
+        if method in ("iemod", "coevolution") and str(learner.get("kind")).lower() == "compatible":
             search.setdefault("reallocation", "none")
         return {**tables, "search": search, "learner": learner}
 

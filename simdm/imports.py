@@ -55,7 +55,7 @@ def load_object(reference: str) -> Any:
         )
     try:
         module = _import(module_name.removesuffix(".py"), origin.folder)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise InputError(f"cannot import {module_name!r}: {describe_failure(error)}") from error
     try:
         return reduce(getattr, name.split("."), module)
@@ -87,7 +87,7 @@ def blamed(culprit: str) -> Iterator[None]:
         yield
     except SimdmError:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise InputError(f"{culprit} failed: {describe_failure(error)}") from error
 
 

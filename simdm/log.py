@@ -62,7 +62,19 @@ class Source(structlog.BoundLoggerBase):
         Replay takes such events from the log instead of computing them, so only the checksum
         can show that one was altered.
         """
-        self._proxy_to_logger("write", event, **fields, check=crc32(to_json(_coarse(fields))))
+        self._proxy_to_logger("write", event, **fields, check=checksum(fields))
+
+
+def checksum(fields: dict[str, Any]) -> int:
+    return crc32(to_json(_coarse(fields)))
+
+
+def is_intact(event: Event) -> bool:
+    """Whether an event fits its checksum, if it has one. That of `started` covers what was run."""
+    fields = content_of(event)
+    if event["event"] == "started":
+        fields = {key: fields.get(key) for key in ("scenario", "seed")}
+    return "check" not in event or event["check"] == checksum(fields)
 
 
 def _coarse(content: Any) -> Any:

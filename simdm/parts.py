@@ -10,10 +10,12 @@ from collections.abc import Callable, Mapping
 from copy import deepcopy
 from dataclasses import MISSING, dataclass, fields, is_dataclass, replace
 from functools import cache
+from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, TypeVar, get_origin
 
-from pydantic import BaseModel, Field, create_model
+import numpy as np
+from pydantic import AfterValidator, BaseModel, Field, PlainSerializer, Strict, create_model
 from pydantic_core import CoreSchema, core_schema
 
 from simdm.errors import near_miss
@@ -29,7 +31,8 @@ class Overridden(dict[str, Any]):
     def __init__(self, table: Mapping[str, Any]) -> None:
         super().__init__(table)
         self.before: Mapping[str, Any] = getattr(table, "before", table)
-        self.replaced: set[str] = set(getattr(table, "replaced", ()))
+        self.replaced: dict[str, int] = dict(getattr(table, "replaced", {}))
+        """For each key, the round of overrides that set it last."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +86,7 @@ class Family(Generic[Part]):
         table = dict(given) if isinstance(given, dict) else {self.key: given}
         kind = table.pop(self.key, self.default)
         factory = self.find(kind) if isinstance(kind, str) else kind
-        name = kind if isinstance(kind, str) else self._name_of(factory)
+        name = self._name_of(kind)
         if missing := [method for method in self.methods if not hasattr(factory, method)]:
             own = isinstance(kind, str) or type(kind).__module__ != "builtins"
             cause = f"{name} has no method {missing[0]!r}" if own else f"found {kind!r}"
@@ -93,8 +96,9 @@ class Family(Generic[Part]):
         if not isinstance(factory, type):
             return self._copies_of(factory, name, table)
         schema, needs = _schema(factory, self.supplies)
+        self._refuse_anothers(table.keys() - schema.model_fields.keys(), name)
         checked = schema.model_validate(table)
-        spelled = {self.key: name, **checked.model_dump(exclude_none=True)}
+        spelled = {self.key: name, **plain(checked.model_dump(exclude_none=True))}
         return Choice(name, dict(checked), spelled, factory, needs)
 
     def find(self, kind: str) -> Any:
@@ -110,9 +114,16 @@ class Family(Generic[Part]):
         """The settings of one kind, as a model."""
         return _schema(self.find(kind), self.supplies)[0]
 
+    def _refuse_anothers(self, strays: set[str], kind: str) -> None:
+        """A key left behind when the kind was edited is no misspelling."""
+        for key in sorted(map(str, strays)):
+            if owner := next((k for k in self.members if key in self.schema(k).model_fields), None):
+                cause = f"unknown key for {kind!r}; it is a setting of {owner!r}. Remove it."
+                raise SettingError.at(key, cause)
+
     def _carries_over(self, key: str, table: Overridden, factory: Any) -> bool:
         """On a change of kind, keep the settings that were chosen and that the new kind has."""
-        if key in table.replaced:
+        if table.replaced.get(key, -1) >= table.replaced.get(self.key, 0):
             return True
         former = table.before.get(self.key, self.default)
         if not isinstance(factory, type) or former not in list(self.members):
@@ -122,6 +133,8 @@ class Family(Generic[Part]):
         return chosen and key in _schema(factory, self.supplies)[0].model_fields
 
     def _name_of(self, thing: Any) -> str:
+        if isinstance(thing, str):
+            return thing if ":" in thing else thing.lower()
         reference = reference_to(thing)
         return next((name for name, own in self.members.items() if own == reference), reference)
 
@@ -157,7 +170,16 @@ def _schema(part: type, supplies: tuple[str, ...]) -> tuple[type[BaseModel], tup
         default: Any = ... if parameter.default is parameter.empty else parameter.default
         if (factory := factories.get(name, MISSING)) is not MISSING:
             default = Field(default_factory=factory)
-        unannotated = parameter.annotation is parameter.empty
-        declared[name] = (Any if unannotated else parameter.annotation, default)
+        declared[name] = (_readable(parameter.annotation), default)
     needs = tuple(name for name in parameters if name in supplies)
     return create_model(part.__name__, __base__=Settings, **declared), needs
+
+
+def _readable(annotation: Any) -> Any:
+    """A type that takes what TOML can spell: a list for a tuple or an array, text for a path."""
+    kind = get_origin(annotation) or annotation
+    if annotation is inspect.Parameter.empty:
+        return Any
+    if kind is np.ndarray:
+        return Annotated[list[Any], AfterValidator(np.array), PlainSerializer(plain)]
+    return Annotated[annotation, Strict(False)] if kind in (tuple, Path) else annotation

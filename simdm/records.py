@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -17,6 +17,7 @@ from simdm.settings import explained
 EVENTS, SCENARIO, SUMMARY = "events.jsonl", "scenario.toml", "summary.json"
 
 MAX_LINE = 64_000_000
+_PRELUDE = ("started", "problem", "profile")
 _STAMP = frozenset({"seq", "time", "event", "source"})
 
 
@@ -77,6 +78,23 @@ def claim(folder: Path) -> None:
         raise InputError(f"{folder}: cannot be made a folder: {error.strerror}.") from None
     if taken:
         raise InputError(f"{folder}: is not empty, and simdm never overwrites. Name a new folder.")
+
+
+@contextmanager
+def cleared_after_false_start(folder: Path) -> Iterator[None]:
+    """A run that fails before anything happens leaves its folder empty, for the next try."""
+    try:
+        yield
+    except (InputError, OSError) as error:
+        # If the log was there already, it is another run's.
+        if not isinstance(error, FileExistsError):
+            with suppress(InputError, OSError):
+                if all(event["event"] in _PRELUDE for event in EventFile(folder / EVENTS).events()):
+                    (folder / EVENTS).unlink()
+                    (folder / SCENARIO).unlink()
+        if isinstance(error, OSError):
+            error.filename = error.filename or str(folder)
+        raise
 
 
 @contextmanager

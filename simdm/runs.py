@@ -96,7 +96,10 @@ def perform(
         return Run(summary, Events(lines.events), scenario.tables, seed)
     folder = Path(out)
     records.claim(folder)
-    with records.writing(folder, "xb", is_precious(scenario, cast)) as sink:
+    with (
+        records.cleared_after_false_start(folder),
+        records.writing(folder, "xb", is_precious(scenario, cast)) as sink,
+    ):
         records.write_scenario(folder, scenario.tables)
         summary = simulate(scenario, seed, sink, cast, listeners)
     records.write_summary(folder, summary)

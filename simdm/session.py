@@ -14,7 +14,7 @@ from simdm.analysis.summary import Summary
 from simdm.clock.clock import Clock
 from simdm.clock.search_part import start_search
 from simdm.errors import InputError
-from simdm.log import FORMAT, Event, Listener, Sink
+from simdm.log import FORMAT, Event, Listener, Sink, checksum
 from simdm.scenarios.scenario import Scenario
 from simdm.scenarios.search_part import SearchPart
 from simdm.search.protocol import is_expensive
@@ -59,6 +59,7 @@ def simulate(
         seed=seed,
         agents={who: cast.roles.get(who, "artificial") for who, part in parts.items() if part},
         versions=versions(),
+        check=checksum({"scenario": scenario.tables, "seed": seed}),
     )
     if part := scenario.search:
         decision_maker = cast.decision_maker or ArtificialDecisionMaker(
@@ -78,7 +79,9 @@ def simulate(
 
 
 def judge_of(part: SearchPart) -> Judge:
-    return Judge(part.decision_maker, part.whole_problem, front_of(part.whole_problem, part.search))
+    traits, problem = part.decision_maker, part.whole_problem
+    evaluations = 0 if is_expensive(part.search) else traits.reference_evaluations
+    return Judge(traits, problem, front_of(problem, evaluations))
 
 
 def check_seed(seed: Any) -> int:

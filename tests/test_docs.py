@@ -18,7 +18,7 @@ def python_in(page):
     return re.findall(r"^```python\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M)
 
 
-@pytest.mark.parametrize("page", filter(python_in, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*filter(python_in, PAGES)], ids=lambda page: page.name)
 def test_a_pages_code_runs_as_printed(page, tmp_path):
     (tmp_path / "page.py").write_text("\n".join(python_in(page)), encoding="utf-8")
 

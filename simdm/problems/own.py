@@ -116,13 +116,19 @@ class Function(Described):
         rows = self.rows(variables)
         values = function(rows) if self.vectorized else [function(row) for row in rows]
         # `return f1, f2` gives one array per objective.
-        return np.asarray(np.transpose(values) if isinstance(values, tuple) else values, float)
+        array = np.transpose(values) if isinstance(values, tuple) else np.asarray(values)
+        if array.dtype.kind in "bc":
+            raise InputError(
+                f"{reference_to(function)} returned {array.dtype} values, not real numbers. A "
+                "constraint is feasible at 0 or less: for x1 + x2 >= 1, return 1 - x1 - x2."
+            )
+        return array.astype(float, copy=False)
 
     def _probe(self) -> int:
         middle = np.add(self.lower, self.upper)[None] / 2
         try:
             shape = self.evaluate(np.where(self.integer or False, np.floor(middle), middle)).shape
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise self._failure(error) from error
         if len(shape) != 2 or shape[0] != 1:
             raise self._misshapen(shape, 1)

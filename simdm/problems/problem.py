@@ -140,13 +140,13 @@ class Problem:
         try:
             objectives, violations = self._measure(variables)
             objectives = np.array(objectives, dtype=float, order="C")
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise self._failure(error) from error
         if objectives.shape != (len(variables), self.objectives):
             raise self._misshapen(objectives.shape, len(variables))
         return objectives, np.asarray(violations, dtype=float)
 
-    def _failure(self, error: Exception) -> SimdmError:
+    def _failure(self, error: BaseException) -> SimdmError:
         if isinstance(error, SimdmError):
             return type(error)(str(error))
         return InputError(f"{self.title} failed: {describe_failure(error)}.{self._advice()}")

@@ -68,7 +68,7 @@ def normalised(variables: Matrix) -> Matrix:
     """The first step: variable j, from 1, is divided by its upper bound 2j."""
     y = np.empty(variables.shape)
     for i in range(len(y)):
-        for j in range(y.shape[1]):
+        for j in range(variables.shape[1]):
             y[i, j] = variables[i, j] / (2.0 * j + 2.0)
     return y
 

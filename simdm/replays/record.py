@@ -1,18 +1,31 @@
 """A recorded run, as material for running it again."""
 
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from simdm.agents.judge import Judge
 from simdm.agents.mobile import MobileUser, recorded_users
 from simdm.agents.recorded import RecordedDecisionMaker
+from simdm.errors import InputError
 from simdm.imports import Origin
-from simdm.log import Event
+from simdm.log import Event, is_intact
 from simdm.records import EVENTS
 from simdm.runs import Run, understood
 from simdm.scenarios.reading import Document
-from simdm.scenarios.scenario import Scenario
+from simdm.scenarios.scenario import SEARCH_TABLES, Scenario
 from simdm.session import versions
+
+_DERIVED = (
+    ("problem", "variables"),
+    ("problem", "position"),
+    ("search", "primary"),
+    ("search", "initial"),
+    ("search", "reallocation"),
+    ("interactions", "start"),
+    ("learner", "*"),
+)
 
 
 class Record:
@@ -31,7 +44,14 @@ class Record:
         allowed = {allow} if isinstance(allow, str) else set(allow)
         allowed.update(_modules_in(dict(overrides or {})))
         document = Document(self.run.scenario, self.name, Origin(allowed=allowed))
+        if any(key.partition(".")[0] in SEARCH_TABLES for key in overrides or ()):
+            document = _without_derived(document)
         return document.overridden(overrides).scenario()
+
+    def require_intact(self) -> None:
+        for seq, event in enumerate(self.run.events):
+            if event["seq"] != seq or not is_intact(event):
+                raise InputError(f"{self.name}: seq {seq} was altered or removed.")
 
     def decision_maker(self, judge: Judge | None = None) -> RecordedDecisionMaker:
         with understood(self.name):
@@ -52,6 +72,19 @@ class Record:
         ]
         changed = [f"Library versions differ from the log's: {', '.join(changes)}."]
         return [*self.run.notes, *(changed if changes else [])]
+
+
+def _without_derived(document: Document) -> Document:
+    """Leave out what would be worked out again, so that it follows the settings that change."""
+    spelled = document.scenario().tables
+    for table, key in _DERIVED:
+        if table in document.tables:
+            rest = {k: v for k, v in document.tables[table].items() if key not in (k, "*")}
+            shorter = replace(document, tables=document.tables | {table: rest})
+            with suppress(InputError):
+                if rest != document.tables[table] and shorter.scenario().tables == spelled:
+                    document = shorter
+    return document
 
 
 def _modules_in(value: Any) -> Iterator[str]:

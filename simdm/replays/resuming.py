@@ -31,6 +31,8 @@ def resume(
     from simdm.replays.verifier import Differs, Verifier
     from simdm.session import Cast, is_precious, simulate
 
+    if Path(folder).is_file() and Path(folder).name != records.EVENTS:
+        raise InputError(f"{folder}: put it in a folder of its own, as {records.EVENTS}.")
     run = load(folder)
     folder = run.folder or Path(folder)
     if not run.finished:
@@ -50,8 +52,10 @@ def resume(
                 notes = " ".join([str(stop.args[0]), *record.notes()[1:]])
                 raise SimdmError(f"{record.name}: cannot be continued: {notes}") from None
         run = load(folder)
-    records.write_scenario(folder, run.scenario)
-    records.write_summary(folder, run.summary)
+    if not (folder / records.SCENARIO).exists():
+        records.write_scenario(folder, run.scenario)
+    if not (folder / records.SUMMARY).exists():
+        records.write_summary(folder, run.summary)
     return run
 
 

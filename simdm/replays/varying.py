@@ -4,7 +4,6 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
-from simdm.agents.protocol import RecordEnds
 from simdm.errors import InputError
 from simdm.replays.record import Record
 from simdm.replays.result import Replay
@@ -21,6 +20,7 @@ def what_if(
 ) -> Replay:
     record = Record(run)
     scenario = record.scenario(allow, overrides)
+    record.require_intact()
     changed = {key.partition(".")[0] for key in overrides if key not in _OF_THE_PHONE}
     if absent := sorted(changed.intersection(SEARCH_TABLES + USAGE_TABLES) - run.scenario.keys()):
         raise InputError(f"{record.name}: this run has no [{absent[0]}] to change.")
@@ -29,6 +29,8 @@ def what_if(
         if changed.intersection(SEARCH_TABLES) - {"learner"}:
             _require_artificial(record, "decision_maker", "answers to other questions", "learner")
             simulated += ["the decision maker", "questions", "search and learner"]
+        elif not run.finished:
+            raise InputError(f"{record.name}: it was interrupted. Finish it with `simdm resume`.")
         else:
             judged = any(event["event"] == "profile" for event in run.events)
             person = record.decision_maker(judge_of(scenario.search) if judged else None)
@@ -45,11 +47,7 @@ def what_if(
             cast = replace(cast, users=record.users(), roles=roles)
             recorded += ["taps"]
         simulated += ["sorter"]
-    try:
-        varied = perform(scenario, run.seed, out, cast)
-    except RecordEnds:
-        cause = "its last question has no answer. Finish the run first, with `simdm resume`."
-        raise InputError(f"{record.name}: {cause}") from None
+    varied = perform(scenario, run.seed, out, cast)
     return Replay(
         **{**vars(varied), "notes": record.notes()},
         recorded=recorded,

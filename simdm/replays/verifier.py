@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 
 from simdm.agents.protocol import RecordEnds
-from simdm.log import Event, Sink
+from simdm.log import Event, Sink, is_intact
 from simdm.replays.result import Difference
 
 # Wide enough for another machine's rounding, and far too narrow for an edit.
@@ -46,7 +46,8 @@ class Verifier:
 
 def _compare(recorded: Event, replayed: Event) -> tuple[str, Any, Any] | None:
     if recorded["event"] == replayed["event"] == "started":
-        return None  # The replay was made from it.
+        # The replay was made from it.
+        return None if is_intact(recorded) else ("check", recorded["check"], None)
     if recorded["event"] == replayed["event"] == "finished":
         # A later release may summarise more.
         known = {key: replayed["summary"].get(key) for key in recorded["summary"]}
@@ -54,19 +55,23 @@ def _compare(recorded: Event, replayed: Event) -> tuple[str, Any, Any] | None:
     return _first_difference(recorded, replayed, "")
 
 
-def _first_difference(old: Any, new: Any, place: str) -> tuple[str, Any, Any] | None:
+def _first_difference(
+    old: Any, new: Any, place: str, size: float = 1.0
+) -> tuple[str, Any, Any] | None:
+    """`size` is the largest number in the same list. Beside it, a tiny one is as good as 0."""
     if isinstance(old, dict) and isinstance(new, dict):
-        parts = [(old.get(key), new.get(key), f"{place}.{key}") for key in new | old]
+        parts = [(old.get(key), new.get(key), f"{place}.{key}", 1.0) for key in new | old]
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-        parts = [(a, b, f"{place}[{i}]") for i, (a, b) in enumerate(zip(old, new, strict=True))]
+        size = max((abs(part) for part in new if isinstance(part, float)), default=1.0)
+        parts = [(old[i], new[i], f"{place}[{i}]", size) for i in range(len(new))]
     else:
-        return None if _same(old, new, place) else (place.lstrip("."), old, new)
+        return None if _same(old, new, place, size) else (place.lstrip("."), old, new)
     return next(filter(None, (_first_difference(*part) for part in parts)), None)
 
 
-def _same(old: Any, new: Any, place: str) -> bool:
+def _same(old: Any, new: Any, place: str, size: float) -> bool:
     if isinstance(new, float) and isinstance(old, int | float):
         # Unix times are large, so a relative tolerance would let whole seconds pass.
         relative = 1e-13 if place == ".time" else _RELATIVE
-        return math.isclose(old, new, rel_tol=relative, abs_tol=_ABSOLUTE)
+        return math.isclose(old, new, rel_tol=relative, abs_tol=_ABSOLUTE * size)
     return bool(old == new)

@@ -13,14 +13,13 @@ from simdm.preferences.learner import Goals, Learner
 from simdm.preferences.norms import l_norms
 from simdm.preferences.scale import Scale
 from simdm.problems.problem import Space
+from simdm.search import scaling
 from simdm.search.decomposition import Decomposition, spread_weights
 from simdm.search.solutions import Solutions
 from simdm.search.variation import Variation
 from simdm.settings import SettingError
 
 _REVIEW_EVERY = 10  # generations between looks at the scale and at the supportive goals' progress
-# Of an objective's span. Learned weights make up for a wrong nadir, but not for a wrong ideal.
-_IDEAL_MOVED, _NADIR_MOVED = 0.005, 0.1
 _STALLED = 0.002  # of a goal's cost
 
 
@@ -57,6 +56,8 @@ class Coevolution:
         self._vary = Variation(self.space, self.crossover_index, self.mutation_index)
         self._followed = _chebyshev(self.rng.dirichlet(np.ones(objectives), followers))
         self._supportive = spread_weights(self.population - followers, objectives)
+        if self.space.scale is None:
+            self._seek_corners()
         self._archive = self._nobody = Solutions(
             np.empty((0, len(self.space.lower))), np.empty((0, objectives)), np.empty(0)
         )
@@ -69,6 +70,15 @@ class Coevolution:
         if primary > self.population:
             raise SettingError.at("primary", f"is more than the population, {self.population}.")
         return primary
+
+    def _seek_corners(self) -> None:
+        """A large enough supportive species does that; or else the primary one, until steered."""
+        corners = scaling.corner_weights(self.space.objectives)
+        if len(self._supportive) >= 2 * len(corners):
+            rest = spread_weights(len(self._supportive) - len(corners), self.space.objectives)
+            self._supportive = np.vstack([corners, rest])
+        elif len(self._followed.weights) >= 2 * len(corners):
+            self._followed.weights[: len(corners)] = corners
 
     def ask(self) -> Matrix:
         if self._goals is not None:
@@ -98,8 +108,10 @@ class Coevolution:
         if self._generation % _REVIEW_EVERY == 0:
             if self.reallocation == "archive":
                 self._history.append(self._goals.holders.objectives[self._goals.primary :].copy())
-            if self.space.scale is None and self._estimate_scale(self._everyone()):
-                self._assign(self._everyone() + children)
+            if self.space.scale is None and self._estimate_scale(
+                pool := self._everyone() + children
+            ):
+                self._assign(pool)
 
     def offer(self) -> Solutions:
         return self._everyone().best(self.space.signs)
@@ -138,7 +150,9 @@ class Coevolution:
         both = zip(self._followed, _chebyshev(self._supportive), strict=True)
         goals = Goals(*(np.concatenate(parts) for parts in both))
         primary = len(self._followed.norms)
-        self._goals = Decomposition(goals, primary, self.neighbours, pool, self.scale)
+        exploring = self.space.scale is None and not self._steered
+        scale = scaling.aimed_beyond(self.scale) if exploring else self.scale
+        self._goals = Decomposition(goals, primary, self.neighbours, pool, scale)
 
     def _archive_stalled(self, supportive: Solutions) -> None:
         then, now = (
@@ -155,17 +169,14 @@ class Coevolution:
         if self.space.scale is not None or not (found := found.feasible()):
             return False
         old, signs = self.scale, self.space.signs
-        new = Scale.spanning(found.objectives, signs)
         if self._estimated:
-            ideal = signs * np.minimum(signs * new.ideal, signs * old.ideal)
-            # A steered population no longer spans the front, unless a supportive species does.
-            narrowed = self._steered and len(self._supportive) < self.population / 4
-            new = Scale(ideal, ideal + old.span if narrowed else new.nadir)
-            moved = np.abs([new.ideal - old.ideal, new.nadir - old.nadir]) / np.abs(new.span)
-            if moved[0].max() < _IDEAL_MOVED and moved[1].max() < _NADIR_MOVED:
-                return False
-        self.scale, self._estimated = new, True
-        return True
+            # A steered population no longer spans the front, unless the others do.
+            others = len(self._supportive) + len(self._archive)
+            spanning = not self._steered or others >= self.population / 4
+            self.scale = scaling.revised(old, found.objectives, signs, spanning)
+        else:
+            self.scale, self._estimated = Scale.spanning(found.objectives, signs), True
+        return self.scale is not old
 
 
 class IEMOD(Coevolution):

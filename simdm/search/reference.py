@@ -6,12 +6,10 @@ import numpy as np
 
 from simdm.arrays import Matrix
 from simdm.errors import InputError
-from simdm.parts import Choice
 from simdm.preferences.scale import Scale
 from simdm.problems.front import Front
 from simdm.problems.problem import Problem
 from simdm.search.coevolution import Coevolution
-from simdm.search.protocol import Search, is_expensive
 from simdm.search.solutions import Solutions
 
 _POPULATION = 128
@@ -20,18 +18,17 @@ _REMEMBERED = 8
 _searched: dict[tuple[object, ...], Solutions] = {}
 
 
-def front_of(problem: Problem, planned: Choice[Search]) -> Front | None:
-    """The known front, or one estimated with as many evaluations as the planned search has.
+def front_of(problem: Problem, evaluations: int) -> Front | None:
+    """The known front, or one estimated with about this many evaluations.
 
-    None for an expensive problem of unknown scale, on which no evaluation is spent.
+    With none to spend it is only a scale, if even that is known.
     """
     space = problem.space
     if problem.front is not None:
         return replace(problem.front, scale=space.scale or problem.front.scale)
-    if is_expensive(planned):
-        return space.scale and Front(space.scale, origin="seen")
-    evaluations = planned.table.get("generations", 0) * planned.table.get("population", 1)
-    found = _search(problem, max(evaluations // _POPULATION, 50))
+    if not evaluations:
+        return None if space.scale is None else Front(space.scale, origin="seen")
+    found = _search(problem, max(evaluations // _POPULATION, 1))
 
     def surface(unit: Matrix) -> Matrix:
         objectives, violations = problem.measure(space.from_unit(unit))
@@ -52,7 +49,10 @@ def _search(problem: Problem, generations: int) -> Solutions:
     and for all that was found then.
     """
     space = problem.space
-    search = Coevolution(space, np.random.default_rng(0), population=_POPULATION, primary=1)
+    # Wide mutations reach the far pieces of a broken front.
+    search = Coevolution(
+        space, np.random.default_rng(0), population=_POPULATION, primary=1, mutation_index=3
+    )
     first = search.ask()
     measured = problem.measure(first)
     scale = (space.scale.ideal, space.scale.nadir) if space.scale else ()

@@ -146,3 +146,45 @@ def test_a_module_named_by_a_log_is_imported_only_if_allowed(tmp_path, monkeypat
         simdm.replay("run")
     assert "theirs" not in sys.modules
     assert simdm.replay("run", allow=["theirs"]).confirmed
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"search.method": "iemod"},
+        {"search.population": 24},
+        {"problem.name": "dtlz2"},
+        {"search": "bayes"},
+    ],
+)
+def test_a_what_if_works_out_defaults_as_a_run_does(change):
+    if change == {"search": "bayes"}:
+        change = change | {"search.evaluations": 12}
+
+    assert (
+        simdm.replay(simdm.run("drift"), change).scenario
+        == simdm.run("drift", overrides=change).scenario
+    )
+
+
+def test_an_altered_log_is_no_ground_for_a_what_if(original, tmp_path):
+    events = list(original.events)
+    answer = next(event for event in events if event["event"] == "answer")
+    answer["choice"] = 1 - answer["choice"]
+
+    with pytest.raises(simdm.InputError, match=f"seq {answer['seq']} was altered"):
+        simdm.replay(saved(events, tmp_path), {"learner.kind": "compatible"})
+
+
+def test_an_altered_scenario_is_caught(original, tmp_path):
+    events = list(original.events)
+    events[0]["scenario"]["decision_maker"]["error_rate"] = 0.5
+
+    assert simdm.replay(saved(events, tmp_path)).difference.seq == 0
+
+
+def test_a_stray_log_is_not_continued_into_another(original, tmp_path):
+    (tmp_path / "other.jsonl").write_bytes((original.folder / "events.jsonl").read_bytes()[:9000])
+
+    with pytest.raises(simdm.InputError, match="folder of its own"):
+        simdm.resume(tmp_path / "other.jsonl")

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 from hypothesis import given
@@ -152,3 +153,36 @@ def test_help_imports_no_engine():
     printed = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout
 
     assert printed.endswith("[]\n")
+
+
+def test_a_bare_name_changes_the_kind_and_keeps_the_rest():
+    tables = read("drift").overridden({"decision_maker.drift": "gradual"}).scenario().tables
+
+    assert tables["decision_maker"]["drift"]["to"] == [0.5, 0.3, 0.2]
+
+
+def test_a_later_change_of_kind_drops_what_an_earlier_override_set():
+    random = read("drift").overridden({"decision_maker.drift.to": "random"})
+
+    tables = random.overridden({"decision_maker.drift.kind": "none"}).scenario().tables
+
+    assert tables["decision_maker"]["drift"] == {"kind": "none"}
+
+
+def test_a_key_of_another_kind_is_named_as_such():
+    with pytest.raises(simdm.InputError, match=r"drift\.at: unknown key for 'gradual'"):
+        simdm.run({"decision_maker": {"drift": {"kind": "gradual", "at": 4}}})
+
+
+def test_a_users_part_may_take_tuples_and_arrays():
+    class Flip:
+        def __init__(self, to: np.ndarray, when: tuple[int, ...] = (2, 3)):
+            self.to, self.when = to, when
+
+        def advance(self, moment):
+            return self.to * 2 if moment.interaction in self.when[:1] else moment.weights
+
+    run = simdm.run({"decision_maker": {"drift": {"kind": Flip, "to": [2, 1, 1], "when": [4]}}})
+
+    assert run.summary["weights"] == [0.5, 0.25, 0.25]
+    assert run.scenario["decision_maker"]["drift"]["when"] == [4]

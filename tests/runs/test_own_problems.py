@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pytest
 from pymoo.problems import get_problem
@@ -173,3 +175,42 @@ def test_an_expensive_function_is_evaluated_only_by_the_search():
     assert sum(calls) == 20
     assert run.summary["front"] == "seen"
     assert run.summary["regret"] >= 0
+
+
+@pytest.mark.parametrize(
+    ("name", "objectives"), [("zdt1", 2), ("zdt4", 2), ("dtlz7", 3), ("dtlz1", 5), ("dtlz2", 8)]
+)
+def test_an_unknown_front_is_found_to_its_ends(name, objectives):
+    known = simdm.problems.get(name, objectives=objectives)
+    problem = {"function": known.evaluate, "lower": known.lower, "upper": known.upper}
+
+    (profile,) = simdm.run({"problem": problem, "search": SHORT}).events.named("profile")
+
+    ends = known.front.scale([profile["ideal"], profile["nadir"]])
+    np.testing.assert_allclose(ends, [[0] * objectives, [1] * objectives], atol=0.1)
+
+
+@pytest.mark.parametrize("method", ["iemod", "coevolution"])
+def test_a_search_without_a_scale_reaches_the_true_optimum(method):
+    scenario = {
+        "problem": {"pymoo": "zdt1"},
+        "search": method,
+        "decision_maker": {"weights": [1, 1]},
+    }
+
+    pick = simdm.run(scenario, seed=2).summary["recommendation"]["objectives"]
+
+    assert pick == pytest.approx([(3 - 5**0.5) / 2] * 2, abs=0.03)
+
+
+def test_a_true_or_false_constraint_is_refused():
+    with pytest.raises(simdm.InputError, match="feasible at 0 or less"):
+        solve(line, constraints=lambda x: x.sum(axis=1) >= 1)
+
+
+def test_a_false_start_leaves_the_folder_free(tmp_path):
+    problem = {"lower": [0, 0], "upper": [1, 1], "objectives": 2}
+    with pytest.raises(simdm.InputError, match="SystemExit"):
+        simdm.run({"problem": problem | {"function": lambda x: sys.exit(0)}}, out=tmp_path)
+
+    assert simdm.run({"problem": problem | {"function": line}}, out=tmp_path).finished

@@ -1,4 +1,4 @@
-"""Time and memory as days and users grow tenfold: python benchmarks/crowds.py
+"""Time and memory as the users on one clock grow tenfold: python benchmarks/crowds.py
 
 Each case is a whole run in a new process, written to a folder, after a short one to warm up.
 """
@@ -11,8 +11,9 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-CASES = ((1, 100), (1, 1000), (1, 10_000), (1000, 1), (10_000, 1))
-HABITS = {"taps_per_day": 50}  # A tap is two events, so the largest cases have a million.
+CASES = ((1, 1000), (100, 1), (1000, 1), (10_000, 1))
+"""Users and days. The first case shows what a tap costs with no crowd."""
+HABITS = {"taps_per_day": 50}  # A tap is two events, so the largest case logs a million.
 
 
 def measure(users: int, days: int, sorter: str) -> tuple[int, float, float, float]:

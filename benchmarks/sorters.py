@@ -29,7 +29,7 @@ METRICS = ("hit@1", "hit@4", "mrr")
 class RiverSoftmax:
     """A softmax regression on the contexts that `trails` has, one-hot."""
 
-    def __init__(self, rate: float = 0.1) -> None:
+    def __init__(self, rate: float) -> None:
         self.model = linear_model.SoftmaxRegression(optimizer=optim.SGD(rate))
         self.path: tuple[str, ...] = ()
         self.time = -np.inf
@@ -70,16 +70,16 @@ def invented_taps(count: int, items: int, seed: int = 0, start: float = 0.0) -> 
         yield from zip(times.tolist(), names, strict=True)
 
 
-def beside_river(logs: list[Path]) -> None:
+def beside_river(logs: list[Path], rate: float) -> None:
     print("| log | sorter | events a second | hit@1 | hit@4 | MRR |\n|---|---|---:|---:|---:|---:|")
     for path in logs:
         log = read_log(path)
         users = [list(zip(*switches(u.times, u.items), strict=True)) for u in log.users.values()]
-        ours, theirs = events_a_second(sorter, users), events_a_second(RiverSoftmax, users)
-        rates = {f"river, rate {rate}": RiverSoftmax(rate) for rate in (0.1, 0.3, 1.0)}
-        results = evaluate(log, {"trails": "trails,prior=false", **rates})["sorters"]
-        best = max(rates, key=lambda label: results[label]["mrr"])
-        speeds = {"trails": f"{ours:,.0f} ({ours / theirs:.1f} times)", best: f"{theirs:,.0f}"}
+        ours = events_a_second(sorter, users)
+        theirs = events_a_second(lambda: RiverSoftmax(rate), users)
+        entrants = {"trails": "trails,prior=false", "river": RiverSoftmax(rate)}
+        results = evaluate(log, entrants)["sorters"]
+        speeds = {"trails": f"{ours:,.0f} ({ours / theirs:.1f} times)", "river": f"{theirs:,.0f}"}
         for label, speed in speeds.items():
             scores = " | ".join(f"{results[label][metric]:.4f}" for metric in METRICS)
             print(f"| {path.stem} | {label} | {speed} | {scores} |", flush=True)
@@ -91,7 +91,7 @@ def latency() -> None:
         under_test, waits = sorter(), []
         for number in range(1, items + 1):
             under_test.observe(f"item{number}", number)
-        for now, item in invented_taps(5000, items, start=items):
+        for now, item in invented_taps(3000, items, start=items):
             start = time.thread_time()
             under_test.suggest(4, now)
             waits.append(1e6 * (time.thread_time() - start))
@@ -100,11 +100,12 @@ def latency() -> None:
 
 
 def growth(events: int) -> None:
+    """More items than the sorter has room for, so that both of its bounds are at work."""
     print("\n| events | seconds | items | edges | peak memory of the process |")
     print("|---:|---:|---:|---:|---:|")
-    under_test, seconds = sorter(capacity=100), 0.0
+    under_test, seconds = sorter(capacity=30), 0.0
     for tenth in range(1, 11):
-        taps = invented_taps(events // 10, items=1000, seed=tenth, start=tenth * events * 20.0)
+        taps = invented_taps(events // 10, items=40, seed=tenth, start=tenth * events * 20.0)
         seconds += seconds_for(under_test, taps)
         if tenth in (1, 5, 10):
             sizes = f"{len(under_test.items.names):,} | {under_test.pheromone.edge_count:,}"
@@ -130,13 +131,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("logs", nargs="*", type=Path)
     parser.add_argument("--events", type=int, default=1_000_000, help="for the table of growth")
+    parser.add_argument("--rate", type=float, default=0.3, help="river's learning rate")
     options = parser.parse_args()
     seconds_for(sorter(), invented_taps(10, items=4))  # Loads the kernels.
     growth(options.events)  # First, as the peak is that of the whole process.
     latency()
     footprint()
     print()
-    beside_river(options.logs)
+    beside_river(options.logs, options.rate)
 
 
 if __name__ == "__main__":

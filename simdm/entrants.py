@@ -1,13 +1,16 @@
 """Which sorters an evaluation compares, and which of them learn from other users."""
 
-import tomllib
+import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from simdm.errors import InputError
 from simdm.parts import Choice
+from simdm.scenarios.reading import parse_override
 from simdm.settings import SettingError, explained, plain
 from simdm.suggestions import SORTERS, Sorter
+
+_COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^{\[]*[}\]])")
 
 
 class Entrant(NamedTuple):
@@ -56,14 +59,16 @@ def _entrant(given: Any, has_others: bool) -> Entrant:
     if prior and "prior" not in sorter.needs:
         raise SettingError.at("prior", f"{sorter.kind} takes no prior.")
     if prior is None:
-        prior = sorter.kind == SORTERS.default and "prior" in sorter.needs
+        prior = sorter.kind.lower() == SORTERS.default and "prior" in sorter.needs
     return Entrant(sorter, prior and has_others)
 
 
 def _spelled_out(text: str) -> dict[str, Any]:
-    kind, _, settings = text.partition(",")
-    try:
-        return {"kind": kind.strip(), **tomllib.loads(f"table = {{{settings}}}")["table"]}
-    except tomllib.TOMLDecodeError:
-        example = "'frecency,half_life=3600'"
-        raise InputError(f"expected one name and its settings, as {example}: {text!r}.") from None
+    """A name and its settings, each of which is written as for `--set`."""
+    kind, *settings = _COMMA_OUTSIDE_BRACKETS.split(text)
+    if not all(re.match(r"\s*\w+\s*=", setting) for setting in settings):
+        raise InputError(
+            f"expected one name and its settings, as 'frecency,half_life=3600': {text!r}. "
+            "Give each sorter on its own, as --sorter mru --sorter mfu."
+        )
+    return {"kind": kind.strip(), **dict(map(parse_override, settings))}

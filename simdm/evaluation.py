@@ -18,6 +18,7 @@ from simdm.runs import perform
 from simdm.scenarios.scenario import Scenario
 from simdm.session import Cast, check_seed, simulate
 from simdm.settings import explained
+from simdm.suggestions.arguments import check_item
 from simdm.suggestions.readers import Taps, UsageLog, read_log
 from simdm.tables import write_csv
 
@@ -52,16 +53,16 @@ def evaluate(
     if isinstance(log, UsageLog):
         source, usage = "the log", log
     else:
-        source, usage = (
-            str(log),
-            read_log(log, user=user, time=time, item=item, day_first=day_first),
-        )
+        source = str(log)
+        usage = read_log(log, user=user, time=time, item=item, day_first=day_first)
     users = {name: Taps(*switches(taps.times, taps.items)) for name, taps in usage.users.items()}
     if all(len(taps.items) < 2 for taps in users.values()):
         raise InputError(f"{source}: no user goes from one item to another, so nothing is scored.")
     entrants, seed = entrants_of(sorters, len(users) > 1, offer_new), check_seed(seed)
     crowd = {"count": len(users), "days": _days(users), "screen": screen, "recorded": True}
+    items = {item for taps in users.values() for item in taps.items}
     with explained(source):
+        check_item(max(items, key=len))
         scenarios = {label: _scenario(crowd, one, offer_new) for label, one in entrants.items()}
     if folder := None if out is None else Path(out):
         claim(folder)
@@ -79,7 +80,7 @@ def evaluate(
         "log": Path(source).name,
         "notes": usage.notes,
         "users": len(users),
-        "items": len({item for taps in users.values() for item in taps.items}),
+        "items": len(items),
         "scored_taps": summaries[best]["scored_taps"],
         "screen": screen,
         "seed": seed,

@@ -29,7 +29,13 @@ if TYPE_CHECKING:
     metavar="NAME[,KEY=VALUE...]",
     help="A sorter to score, such as markov or trails,stability=0.5. Without any, all are.",
 )
-@click.option("--screen", default=4, show_default=True, help="Suggestions shown at once.")
+@click.option(
+    "--screen",
+    type=click.IntRange(min=1),
+    default=4,
+    show_default=True,
+    help="Suggestions shown at once.",
+)
 @click.option("--offer-new", is_flag=True, help="Let a prior offer items that are new to a user.")
 @click.option("--user", metavar="COLUMN", help="The column of users, if its name is unusual.")
 @click.option("--time", metavar="COLUMN", help="The column of times.")
@@ -75,7 +81,7 @@ def _story(result: Mapping[str, Any]) -> "RenderableType":
 
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     table.add_column("sorter", overflow="fold")
-    for heading in ("prior", "hit@1", "hit@4", "MRR", "behind best", "stability"):
+    for heading in ("prior", "hit@1", f"hit@{result['screen']}", "MRR", "behind best", "stability"):
         table.add_column(heading, justify="right", no_wrap=True)
     ranked = sorted(result["sorters"].items(), key=lambda pair: -pair[1]["mrr"])
     for label, scores in ranked:
@@ -83,7 +89,7 @@ def _story(result: Mapping[str, Any]) -> "RenderableType":
             Text(label),
             "yes" if scores["prior"] else "",
             percent(scores["hit@1"]),
-            percent(scores["hit@4"]),
+            percent(scores["hit_rate"]),
             f"{scores['mrr']:.3f}",
             "" if label == result["best"] else _with_margin(scores["behind_best"]["mrr"]),
             percent(scores["stability"]),

@@ -30,9 +30,7 @@ def check_items(candidates: Iterable[str]) -> Iterator[str]:
 
 def check_time(time: float) -> float:
     if not (isinstance(time, (float, int, Real)) and -MAX_TIME < time < MAX_TIME):
-        raise InputError(
-            f"time should be Unix seconds (not milliseconds), but found {reprlib.repr(time)}."
-        )
+        raise InputError(f"time should be Unix seconds (not milliseconds), but found {time!r:.80}.")
     return float(time)
 
 

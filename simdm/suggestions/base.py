@@ -15,7 +15,7 @@ from simdm.errors import InputError
 from simdm.suggestions.arguments import check_count, check_item, check_items, check_time, labels_of
 from simdm.suggestions.items import RANK, SHOWN, TIME, USES, Items
 from simdm.suggestions.pheromone import PheromoneGraph
-from simdm.suggestions.prior import Crowd, Prior
+from simdm.suggestions.prior import Crowd, Prior, check_prior
 from simdm.suggestions.protocol import SORTERS, Context
 from simdm.suggestions.saved import SavedGraph, SavedItems, SavedPrior, SavedSorter, require
 from simdm.suggestions.storage import Location, write_graphml, write_state
@@ -61,6 +61,7 @@ class BaseSorter(ABC):
     own_columns: ClassVar[int] = 0
 
     def __post_init__(self) -> None:
+        check_prior(self.prior)
         self.items = Items(self.own_columns)
         self.pheromone = self._new_graph()
         self.path: tuple[str, ...] = ()

@@ -1,5 +1,6 @@
 """What the sorters of many users have learned in common, for a new user to start from."""
 
+import reprlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import repeat
@@ -113,3 +114,11 @@ class Prior:
         """The items that enough users have, the most widely adopted first."""
         [places] = (adopters > self.min_users - 1).nonzero()
         return [items[at] for at in places[(-adopters[places]).argsort(kind="stable")].tolist()]
+
+
+def check_prior(prior: Prior | None) -> Prior | None:
+    if not isinstance(prior, Prior | None):
+        raise InputError(
+            f"prior should be a Prior(), or what load_prior gives, but found {reprlib.repr(prior)}."
+        )
+    return prior

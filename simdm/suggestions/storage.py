@@ -12,7 +12,7 @@ import networkx as nx
 from simdm.errors import InputError
 from simdm.files import read_text, write_atomically
 from simdm.settings import explained
-from simdm.suggestions.prior import Prior
+from simdm.suggestions.prior import Prior, check_prior
 from simdm.suggestions.protocol import SORTERS
 from simdm.suggestions.saved import FORMAT, SavedPrior, SavedSorter, require
 
@@ -27,7 +27,7 @@ def load(path: Location, prior: Prior | None = None) -> Any:
     loaded = _read(Path(path))
     if isinstance(loaded, Prior):
         raise InputError(f"{path}: this is a prior, not a sorter. Open it with load_prior.")
-    loaded.prior = prior or loaded.prior
+    loaded.prior = check_prior(prior) or loaded.prior
     return loaded
 
 

@@ -24,7 +24,7 @@ Blame = Callable[[int, str], InputError]
 
 _EPOCH = datetime(1970, 1, 1)
 _EPOCH_UTC = _EPOCH.replace(tzinfo=UTC)
-_YEAR_1971, _YEAR_1990, _YEAR_2100 = 31_536_000, 631_152_000, 4_102_444_800
+YEAR_1971, _YEAR_1990, _YEAR_2100 = 31_536_000, 631_152_000, 4_102_444_800
 _SERIAL_OF_EPOCH = 25_569
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH = {
@@ -32,10 +32,14 @@ _MONTH = {
 }
 _FILLER = re.compile(r"(mon|tue|wed|thu|fri|sat|sun)[a-z]*|t|at|of|st|nd|rd|th")
 _COMPACT = re.compile(r"((?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d)(\d{6})?")
+_ROUNDED = re.compile(r"\d([.,]\d{1,5})?E\+(09|1\d)")
 
 
 def read_times(cells: Sequence[str], blame: Blame, day_first: bool | None = None) -> Vector:
     """Read Unix times in any usual unit, spreadsheet serials, ISO 8601 or written dates."""
+    if len(cells) > 1 and all(map(_ROUNDED.fullmatch, cells)):
+        fix = "Use the original export, or show the column as whole numbers and save it again."
+        raise blame(0, f"{quoted(cells[0])} is a time that a spreadsheet has rounded. {fix}")
     times = _from_numbers(cells)
     if times is None:
         times = _from_iso(cells)
@@ -43,7 +47,7 @@ def read_times(cells: Sequence[str], blame: Blame, day_first: bool | None = None
         times = _from_written(cells, blame, day_first)
     wrong = ~((times >= 0) & (times < _YEAR_2100))
     if not wrong.any() and times.max() > _YEAR_1990:
-        wrong = times < _YEAR_1971  # Among real dates, zero stands for "unknown".
+        wrong = times < YEAR_1971  # Among real dates, zero stands for "unknown".
     if wrong.any():
         row = int(wrong.argmax())
         fault = "is not a time in the years 1971 to 2099. Correct it, or delete the row."

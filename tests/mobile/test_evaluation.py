@@ -157,6 +157,7 @@ def test_a_folder_holds_tidy_tables_and_runs_that_replay(export, tmp_path):
         ({"screen": 0}, "screen: should be greater"),
         ({"seed": -1}, "seed: expected"),
         ({"log": log_of(ann="aaa", bob="b")}, "nothing is scored"),
+        ({"log": log_of(ann=["a", "b" * 5000])}, "at most 4096 characters"),
     ],
 )
 def test_bad_input_is_refused_before_anything_is_written(tmp_path, arguments, message):
@@ -164,6 +165,16 @@ def test_bad_input_is_refused_before_anything_is_written(tmp_path, arguments, me
         evaluate(**{"log": log_of(ann="abab"), "out": tmp_path / "out", **arguments})
 
     assert not (tmp_path / "out").exists()
+
+
+def test_a_sorter_is_spelled_as_people_type_it():
+    given = ["Trails", "markov, prior=True", "colony,desirability=equal,alpha=2"]
+    given.append("colony,desirability={a=1,b=2},beta=3")
+    results = evaluate(log_of(ann="abab", bob="baba"), given)["sorters"]
+    trails, markov, word, table = results.values()
+    assert (trails["prior"], markov["prior"]) == (True, True)
+    assert (word["settings"]["desirability"], word["settings"]["alpha"]) == ("equal", 2)
+    assert (table["settings"]["desirability"], table["settings"]["beta"]) == ({"a": 1, "b": 2}, 3)
 
 
 def test_the_command_prints_json_or_a_table(export):
@@ -177,3 +188,4 @@ def test_the_command_prints_json_or_a_table(export):
     assert json.loads(as_json.stdout) == result
     assert f"{result['sorters']['mfu']['mrr']:.3f}" in as_table.stdout
     assert f"{result['best']} has the best MRR" in as_table.stdout
+    assert "simdm report" in as_table.stdout

@@ -88,6 +88,19 @@ def test_a_doubtful_date_names_its_line_and_the_fix(read):
     assert read(content, day_first=True).users["user"].times == [1706745600]
 
 
+def test_durations_do_not_pass_for_times(read):
+    content = "start,time,app\n2024-03-13 10:00,60,Mail\n2024-03-13 10:05,20,Maps\n"
+    with pytest.raises(InputError, match=r"'time' holds no dates.*'start'"):
+        read(content)
+    assert read(content, time="start").users["user"].items == ["Mail", "Maps"]
+    assert read(content, time="time").users["user"].items == ["Maps", "Mail"]
+
+
+def test_times_that_a_spreadsheet_has_rounded_are_refused(read):
+    with pytest.raises(InputError, match=r"line 2.*has rounded"):
+        read("time,app\n1.71034E+12,Mail\n1.71034E+12,Maps\n")
+
+
 def test_notes_say_what_was_skipped_or_assumed(read):
     assert read("who,time,item\na,1,Mail\na,1,Mail\na,2,\nb,3,mail").notes == [
         "Skipped line 4: no item.",

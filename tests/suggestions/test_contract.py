@@ -53,6 +53,7 @@ def test_the_current_item_can_be_left_out(teach):
         (lambda s: s.observe("A", 0, {"place": 0.5}), "the context 'place'"),
         (lambda s: s.suggest(-1, 0), "count should be"),
         (lambda s: s.suggest(4, 0, candidates="AB"), "a list of items"),
+        (lambda s: sorter(prior=True), "prior should be a Prior"),
     ],
 )
 def test_bad_arguments_are_refused_and_teach_nothing(teach, call, cause):

@@ -7,16 +7,18 @@ from simdm.suggestions.readers.usage import MAX_ROWS, UsageLog, arrange
 from simdm.tables.cells import key, quoted
 from simdm.tables.source import Source
 from simdm.tables.table import Table, read_table
-from simdm.tables.times import CLOCK, read_times
+from simdm.tables.times import CLOCK, YEAR_1971, read_times
 
 USER = (
     *("user", "user id", "user name", "uid", "person", "person id", "participant"),
     *("participant id", "subject", "customer", "customer id", "account", "account id"),
-    *("visitor", "visitor id", "member", "member id", "client id", "device id", "device"),
+    *("visitor", "visitor id", "member", "member id", "distinct id", "user pseudo id"),
+    *("client id", "device id", "device"),
 )
 TIME = (
     *("timestamp", "date time", "time", "ts", "timestamp ms", "time ms", "epoch", "unix time"),
-    *("event time", "start time", "started at", "start", "opened at", "created at", "when", "date"),
+    *("event time", "event timestamp", "start time", "started at", "start", "opened at"),
+    *("created at", "when", "date"),
 )
 ITEM = (
     *("item", "item name", "item id", "app", "app name", "application", "app id", "package"),
@@ -59,9 +61,12 @@ def read_tabular(
     _drop_all_but_openings(table)
     if not table.lines:
         raise source.error(f"no row is a use of an item. {' '.join(table.notes)}")
+    times = read_times(_moments(table, time_at), partial(table.error, time_at), day_first)
+    if not time and times.max() < YEAR_1971:
+        _refuse_durations(table, time_at)
     return arrange(
         None if user_at is None else table.text(user_at),
-        read_times(_moments(table, time_at), partial(table.error, time_at), day_first),
+        times,
         table.text(item_at),
         table.notes,
         details=table.text(table.column_called("duration")) if is_app_usage else None,
@@ -81,6 +86,16 @@ def _moments(table: Table, time_at: int) -> list[str]:
         return table.text(time_at)
     pairs = zip(table.text(date_at), table.text(clock_at), strict=True)
     return [f"{date.removesuffix(' 00:00:00')} {clock}" for date, clock in pairs]
+
+
+def _refuse_durations(table: Table, time_at: int) -> None:
+    """Small numbers beside another column of times may say how long, and not when."""
+    other = table.find_filled(name for name in TIME if key(name) != key(table.names[time_at]))
+    if other is not None:
+        raise table.source.error(
+            f"the column {table.names[time_at]!r} holds no dates, and may hold durations. "
+            f"Say which column is the time: it, or {table.names[other]!r}."
+        )
 
 
 def _drop_system_rows(table: Table, item_at: int) -> None:

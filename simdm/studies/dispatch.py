@@ -81,7 +81,7 @@ def _cluster(crew_arguments: tuple[Any, ...], scheduler: Any, stack: ExitStack) 
         from distributed import Client
         from distributed.comm import get_address_host_port
     except ImportError:
-        raise InputError("a scheduler needs Dask: pip install 'simdm[dask]'") from None
+        raise InputError("a scheduler needs Dask: pip install distributed") from None
     try:
         if isinstance(scheduler, str):
             get_address_host_port(scheduler)  # A client with a malformed address hangs at exit.

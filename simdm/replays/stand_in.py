@@ -1,19 +1,30 @@
 """A "what if" on a real person: an artificial decision maker is fitted to their answers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from simdm.errors import InputError
+from simdm.log import Event
+from simdm.preferences.scale import Scale
+from simdm.preferences.surveys import Answered
+from simdm.preferences.tracker import Tracker
 from simdm.replays.foretelling import Person
+from simdm.replays.portraits import change_points
 from simdm.runs import perform
 from simdm.scenarios.reading import Document
+from simdm.scenarios.search_part import SearchPart
+from simdm.session import Cast, judge_of
 from simdm.streams import stream
 
 LABEL = "A stand-in fitted to the answers was simulated. The person did not take part."
+STAND_IN = Cast(roles={"decision_maker": "stand-in"})
 
 
 @dataclass(frozen=True)
@@ -49,9 +60,10 @@ class WhatIf:
         seed: int,
         out: Path | None,
     ) -> dict[str, Any]:
-        traits = self._traits(person, changes, tracker_settings, seed)
+        new_tracker = partial(person.tracker, tracker_settings)
+        traits = _traits(person.answers, changes, new_tracker, self.interactions, seed)
         fitted = self.base.overridden({"decision_maker": traits}).overridden(self.overrides)
-        run = perform(fitted.scenario(), seed, out)
+        run = perform(fitted.scenario(), seed, out, STAND_IN)
         return {
             "label": LABEL,
             "person": person.name,
@@ -59,29 +71,66 @@ class WhatIf:
             "summary": run.summary,
         }
 
-    def _traits(
-        self, person: Person, changes: Sequence[int], settings: Mapping[str, Any], seed: int
-    ) -> dict[str, Any]:
-        """One draw from the tracker's belief for each spell between changes of mind.
 
-        The stand-in changes, silently, as far through the interactions as the person did through
-        the survey. The longest spell gives its norm and noise.
-        """
-        rng, count = stream(seed, "stand_in"), len(person.answers)
-        weights, drawn = {}, []
-        for start, end in pairwise([1, *changes, count + 1]):
-            tracker = person.tracker(settings)
-            for answer in person.answers[start - 1 : end - 1]:
-                tracker.tell(answer.options, answer.choice)
-            drawn.append((end - start, draw := tracker.draw(rng)))
-            weights[1 + (start - 1) * self.interactions // count] = draw["weights"]
-        typical, first = max(drawn, key=lambda spell: spell[0])[1], weights.pop(1)
-        drift = {"kind": "threshold", "at": list(weights), "to": list(weights.values())}
-        return {
-            "weights": first,
-            "revises": False,
-            "noise": min(typical["noise"], 100.0),
-            "error_rate": typical["error_rate"],
-            "value": {"kind": "norm", "norm": typical["norm"]},
-            "drift": drift if weights else {"kind": "none"},
-        }
+def fitted_to_log(events: Iterable[Event], part: SearchPart, seed: int) -> dict[str, Any]:
+    """The traits of a stand-in for a live decision maker, from their answers as last revised."""
+    shown, choices = [], []
+    for event in events:
+        if event["event"] == "question":
+            shown.append(np.array(event["options"], dtype=float))
+        elif event["event"] == "answer":
+            choices.append(event["choice"])
+        elif event["event"] == "revision":
+            choices = list(event["choices"])
+    answers = [
+        Answered(options, choice, None) for options, choice in zip(shown, choices, strict=False)
+    ]
+    if not answers:
+        raise InputError("there are no answers to fit a stand-in to.")
+    ends = judge_of(part).yardstick()
+    seen = Scale.spanning(np.vstack(shown), part.visible_problem.space.signs)
+    known = ends["ideal"] is not None and not part.decision_maker.hidden
+    scale = Scale(np.array(ends["ideal"]), np.array(ends["nadir"])) if known else seen
+
+    def new_tracker() -> Tracker:
+        tracker = Tracker(len(scale.ideal), stream(seed, "stand_in/tracker"))
+        tracker.rescale(scale)
+        return tracker
+
+    tracker, changes = new_tracker(), []
+    for answer in answers:
+        tracker.tell(answer.options, answer.choice)
+        changes.append(tracker.change())
+    return _traits(answers, change_points(changes), new_tracker, part.interactions.count, seed)
+
+
+def _traits(
+    answers: Sequence[Answered],
+    changes: Sequence[int],
+    new_tracker: Callable[[], Tracker],
+    interactions: int,
+    seed: int,
+) -> dict[str, Any]:
+    """One draw from the tracker's belief for each spell between changes of mind.
+
+    The stand-in changes, silently, as far through the interactions as the person did through
+    their answers. The longest spell gives its norm and noise.
+    """
+    rng, count = stream(seed, "stand_in"), len(answers)
+    weights, drawn = {}, []
+    for start, end in pairwise([1, *changes, count + 1]):
+        tracker = new_tracker()
+        for answer in answers[start - 1 : end - 1]:
+            tracker.tell(answer.options, answer.choice)
+        drawn.append((end - start, draw := tracker.draw(rng)))
+        weights[1 + (start - 1) * interactions // count] = draw["weights"]
+    typical, first = max(drawn, key=lambda spell: spell[0])[1], weights.pop(1)
+    drift = {"kind": "threshold", "at": list(weights), "to": list(weights.values())}
+    return {
+        "weights": first,
+        "revises": False,
+        "noise": min(typical["noise"], 100.0),
+        "error_rate": typical["error_rate"],
+        "value": {"kind": "norm", "norm": typical["norm"]},
+        "drift": drift if weights else {"kind": "none"},
+    }

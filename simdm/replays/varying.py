@@ -7,9 +7,11 @@ from typing import Any
 from simdm.errors import InputError
 from simdm.replays.record import Record
 from simdm.replays.result import Replay
+from simdm.replays.stand_in import STAND_IN, fitted_to_log
 from simdm.runs import Folder, Run, perform
 from simdm.scenarios.scenario import SEARCH_TABLES, USAGE_TABLES
 from simdm.session import Cast, judge_of
+from simdm.settings import explained
 
 # These describe the phone and not its user, so the recorded taps still stand.
 _OF_THE_PHONE = ("mobile_users.screen", "mobile_users.prior")
@@ -27,8 +29,19 @@ def what_if(
     cast, recorded, simulated = Cast(), [], []
     if scenario.search:
         if changed.intersection(SEARCH_TABLES) - {"learner"}:
-            _require_artificial(record, "decision_maker", "answers to other questions", "learner")
-            simulated += ["the decision maker", "questions", "search and learner"]
+            who, role = "the decision maker", record.roles.get("decision_maker")
+            if role == "live":
+                original = record.scenario(allow).search or scenario.search
+                with explained(record.name):
+                    traits = fitted_to_log(run.events, original, run.seed)
+                scenario = record.scenario(allow, {"decision_maker": traits, **overrides})
+            else:
+                _require_artificial(
+                    record, "decision_maker", "answers to other questions", "learner"
+                )
+            if role != "artificial":
+                cast, who = STAND_IN, "a stand-in fitted to the person's answers"
+            simulated += [who, "questions", "search and learner"]
         elif not run.finished:
             raise InputError(f"{record.name}: it was interrupted. Finish it with `simdm resume`.")
         else:

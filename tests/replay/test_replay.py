@@ -5,8 +5,13 @@ import pytest
 from click.testing import CliRunner
 
 import simdm
+from simdm.agents.protocol import Answer
+from simdm.agents.recorded import RecordedDecisionMaker
 from simdm.cli import main
+from simdm.runs import perform
 from simdm.scenarios import SCENARIOS, built_in
+from simdm.scenarios.reading import read
+from simdm.session import Cast
 
 SHORT = {"mobile_users.days": 3}
 
@@ -188,3 +193,20 @@ def test_a_stray_log_is_not_continued_into_another(original, tmp_path):
 
     with pytest.raises(simdm.InputError, match="folder of its own"):
         simdm.resume(tmp_path / "other.jsonl")
+
+
+def test_a_live_person_meets_another_search_through_a_stand_in(tmp_path):
+    class Person(RecordedDecisionMaker):
+        def respond(self, question):
+            return Answer(
+                int((question.options / [2, 4, 6] * [0.6, 0.3, 0.1]).max(axis=1).argmin())
+            )
+
+    cast = Cast(Person([]), roles={"decision_maker": "live"})
+    live = perform(read({"interactions": {"count": 20}}).scenario(), 0, tmp_path, cast)
+
+    varied = simdm.replay(live, {"search.method": "iemod"})
+
+    assert "stand-in" in varied.simulated[0]
+    assert varied.summary["agents"] == {"decision_maker": "stand-in"}
+    assert varied.summary["weights"] == pytest.approx([0.6, 0.3, 0.1], abs=0.05)

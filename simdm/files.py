@@ -1,6 +1,7 @@
 """Reading users' text files, and writing ours whole or not at all."""
 
 import os
+import shutil
 from pathlib import Path
 
 from simdm.errors import InputError
@@ -21,9 +22,12 @@ def read_text(path: Path, limit: int) -> str:
 
 def write_atomically(path: Path, content: bytes, *, sync: bool = False) -> None:
     """Replace `path` in one step. With `sync`, the content also survives a power cut."""
+    path = path.resolve()  # A link stays a link.
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
     try:
         with draft.open("xb") as file:
+            if path.exists():  # A private file stays private.
+                shutil.copymode(path, draft)
             file.write(content)
             if sync:
                 file.flush()

@@ -1,7 +1,9 @@
 """One simulation: a scenario and a cast of agents on one clock, from `started` to `finished`."""
 
+import gc
 import platform
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import version
@@ -72,10 +74,22 @@ def simulate(
 
         users = artificial_users(usage.mobile_users, seed) if cast.users is None else cast.users
         start_taps(clock, users, usage.mobile_users, usage.sorter, seed)
-    clock.run()
+    with _collecting_rarely() if usage and usage.mobile_users.count > 1 else nullcontext():
+        clock.run()
     result = summary.result()
     log.emit("finished", summary=result)
     return result
+
+
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """A crowd's graphs hold many objects and no garbage; scanning them takes a third of a run."""
+    usual = gc.get_threshold()
+    gc.set_threshold(usual[0] and max(usual[0], 100_000))
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def judge_of(part: SearchPart) -> Judge:

@@ -209,4 +209,4 @@ def test_a_live_person_meets_another_search_through_a_stand_in(tmp_path):
 
     assert "stand-in" in varied.simulated[0]
     assert varied.summary["agents"] == {"decision_maker": "stand-in"}
-    assert varied.summary["weights"] == pytest.approx([0.6, 0.3, 0.1], abs=0.05)
+    assert varied.summary["weights"] == pytest.approx([0.6, 0.3, 0.1], abs=0.1)

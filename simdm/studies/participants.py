@@ -17,10 +17,12 @@ from simdm.studies.results import TABLES, Study
 
 
 class Choices(Settings):
-    """The keys of a study file that apply to runs already made."""
+    """What can still be chosen once the runs are made."""
 
     baseline: str | None = None
     measures: list[str] | None = None
+    paired: bool | None = None
+    """Whether runs with one name in two variants' folders are one person's."""
 
 
 def run_folders(folder: Path) -> list[Path]:
@@ -30,7 +32,7 @@ def run_folders(folder: Path) -> list[Path]:
 
 
 def gather(folder: Path, out: Path | None, choices: dict[str, Any]) -> Study:
-    """Runs with one name in two variants' folders are one person's, and are paired."""
+    """A name pairs runs only on request, as `simdm serve` gives every condition a p001."""
     with explained(str(folder)):
         chosen = Choices.model_validate(choices)
     paths = run_folders(folder)
@@ -38,12 +40,13 @@ def gather(folder: Path, out: Path | None, choices: dict[str, Any]) -> Study:
         raise InputError(f"{folder}: holds neither a study nor run folders.")
     opened = [_opened(path) for path in paths]
     labels = _setting_labels([scenario for scenario, _ in opened])
-    people = {name: i for i, name in enumerate(dict.fromkeys(path.name for path in paths), 1)}
+    owners = {path: path.name if chosen.paired else path for path in paths}
+    people = {owner: i for i, owner in enumerate(dict.fromkeys(owners.values()), 1)}
     records = [
         {
             "variant": label if path.parent == folder else path.parent.name,
             "case": OVERALL,
-            "replication": people[path.name],
+            "replication": people[owners[path]],
             "participant": path.name,
             **record,
         }
@@ -59,6 +62,7 @@ def gather(folder: Path, out: Path | None, choices: dict[str, Any]) -> Study:
         "measures": chosen.measures,
         "replications": len(people),
         "runs": len(records),
+        "notes": _pairing_notes(paths, chosen.paired),
         "cells": [{"variant": variant, "case": OVERALL, "point": {}} for variant in variants],
     }
     if manifest["baseline"] not in variants:
@@ -72,6 +76,12 @@ def gather(folder: Path, out: Path | None, choices: dict[str, Any]) -> Study:
 
 def is_gathered(folder: Path) -> bool:
     return "runs" in read_json(folder / MANIFEST)
+
+
+def _pairing_notes(paths: list[Path], paired: bool | None) -> list[str]:
+    if paired is not None or len({path.name for path in paths}) == len(paths):
+        return []
+    return ["Folders of one name count as different people. If they are one, --set paired=true."]
 
 
 def _opened(path: Path) -> tuple[dict[str, Any] | None, Record]:

@@ -65,6 +65,7 @@ class Study:
         shown = ("run", "variant", "case", "replication", "error")
         about["failed"] = [{key: run[key] for key in shown} for run in self.failed]
         found = analyse([run for run in self.runs if "error" not in run], self.manifest)
+        found["notes"] += self.manifest.get("notes", [])
         return orjson.loads(to_json(about | found | {"digest": self._digest}))
 
     def rows(self) -> Iterator[dict[str, Any]]:

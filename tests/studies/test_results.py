@@ -87,7 +87,8 @@ def test_a_folder_of_runs_is_a_study_and_names_stay_text(tmp_path):
         for seed, person in enumerate(["ann", "bo"])
     }
 
-    result = CliRunner().invoke(main, ["study", str(tmp_path), "--json", "--set", "baseline==1+1"])
+    choices = ["--set", "baseline==1+1", "--set", "paired=true"]
+    result = CliRunner().invoke(main, ["study", str(tmp_path), "--json", *choices])
 
     first = json.loads(result.stdout)["comparisons"][0]
     assert (first["measure"], first["paired"], first["n"]) == ("hit_rate", True, 2)
@@ -113,3 +114,18 @@ def test_participants_are_grouped_by_their_settings_and_dropouts_are_reported(tm
     assert not study.summary["comparisons"][0]["paired"]
     assert [run["participant"] for run in study.failed] == ["p4"]
     assert len(list(tmp_path.iterdir())) == 5
+
+
+def test_folders_of_one_name_are_paired_only_on_request(tmp_path):
+    for sorter, people in (("mru", 3), ("colony", 4)):
+        for n in range(people):
+            simdm.run(TAPS | {"sorter": sorter}, n, tmp_path / sorter / f"p00{n}")
+
+    def analysed(**choices):
+        summary = simdm.study(tmp_path, tmp_path, overrides=choices | {"baseline": "mru"}).summary
+        first = summary["comparisons"][0]
+        return first["paired"], first["n"], "paired=true" in " ".join(summary["notes"])
+
+    assert analysed() == (False, 4, True)
+    assert analysed(paired=False) == (False, 4, False)
+    assert analysed(paired=True) == (True, 3, False)

@@ -50,8 +50,8 @@ def work_off(
             outcome = outcomes.of(number, proposal)
             log.testify("evaluation", number=number, evaluator=evaluator, began=began, **outcome)
             outcomes.check_hope()
-            search.withdraw(proposal)
             search.tell(outcome["variables"], outcome["objectives"], outcome["violation"])
+            search.withdraw(proposal)  # A logged evaluation may have been made elsewhere.
             idle.append(evaluator)
             progress.advance()
             # A question that is due now is answered before the next proposal.

@@ -82,6 +82,16 @@ class HVIDistribution:
         q = as_array("q", q)
         return self._quantiles(1 - q, q)
 
+    def median(self) -> Any:
+        return self.ppf(0.5)
+
+    def interval(self, confidence: ArrayLike) -> tuple[Any, Any]:
+        """The ends that leave equal probability in each tail, but for the atom at 0."""
+        tail = (1 - as_array("confidence", confidence)) / 2
+        if ((tail < 0) | (tail > 0.5)).any():
+            raise InputError(f"confidence: expected a share from 0 to 1, but found {confidence}.")
+        return self.ppf(tail), self.isf(tail)
+
     def mean(self) -> Any:
         """Expected hypervolume improvement: exact, but for three or more correlated objectives."""
         means = np.empty(len(self._mean))

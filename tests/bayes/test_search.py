@@ -153,3 +153,41 @@ def test_a_small_grid_is_covered_once_and_a_fixed_variable_stays():
 def test_bad_input_is_named(attempt, message):
     with pytest.raises(InputError, match=message):
         attempt()
+
+
+@pytest.mark.parametrize("penalty", [1e10, np.finfo(float).max])
+def test_a_penalty_in_one_objective_is_a_failure_and_is_never_offered(penalty):
+    def walled(x):
+        return np.column_stack([bowl(x)[:, 0], np.where(x[:, 0] < 0.2, penalty, bowl(x)[:, 1])])
+
+    search = searched(walled, 30)
+
+    assert search.status()["failed"] == (search.history.variables[:, 0] < 0.2).sum() > 0
+    assert search.offer().objectives.max() < 10
+    assert search.scale.nadir.max() < 10
+    assert volume(search) > 0.6  # Of 0.67.
+
+
+def test_the_largest_float_in_every_objective_is_a_failure():
+    search = searched(lambda x: np.where(x[:, :1] > 0.6, np.finfo(float).max, bowl(x)), initial=6)
+    assert search.status()["failed"] == (search.history.variables[:, 0] > 0.6).sum() > 0
+
+
+def test_a_rounded_point_settles_its_own_proposal_and_no_other():
+    search = Bayes(SQUARE, 0)
+    rounded = search.ask(6).round(2)[:4]
+    search.tell(rounded, bowl(rounded))
+    assert search.status()["pending"] == 2
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: Bayes(SQUARE).ask(2.5), "count"),
+        (lambda: Bayes(SQUARE).withdraw([1, 2, 3]), "variables"),
+        (lambda: Bayes(Space.box([0, 0], [5, 5], 2, integer=[1])), "integer"),
+    ],
+)
+def test_a_slip_in_a_call_is_named(call, cause):
+    with pytest.raises(InputError, match=cause):
+        call()

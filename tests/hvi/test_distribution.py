@@ -178,3 +178,11 @@ def test_a_front_that_needs_too_many_boxes_is_refused(monkeypatch):
     front = np.random.default_rng(0).dirichlet(np.ones(5), 40)
     with pytest.raises(InputError, match="limit of 50 boxes"):
         HVIDistribution(front, np.ones(5), np.zeros(5), 1).mean()
+
+
+def test_the_median_and_interval_are_a_normals_when_one_objective_is_certain():
+    hvi = HVIDistribution([], [10, 2], mean=[0, 0], std=[1, 0])  # HVI = 2 (10 - Y1)
+    assert hvi.median() == pytest.approx(20)
+    assert hvi.interval(0.95) == pytest.approx((20 - 2 * 1.959964, 20 + 2 * 1.959964))
+    with pytest.raises(InputError, match="confidence"):
+        hvi.interval(95)

@@ -1,7 +1,8 @@
 """The Bayesian search: its record of evaluations, and its choice of acquisition."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
+from numbers import Integral
 from typing import Any
 
 import moocore
@@ -18,15 +19,21 @@ from simdm.search.bayes import acquisitions, ascent, cube
 from simdm.search.bayes.acquisitions import Acquisition
 from simdm.search.bayes.belief import Belief
 from simdm.search.bayes.entropy import joint_entropy
-from simdm.search.bayes.frame import MARGIN, Frame
+from simdm.search.bayes.frame import MARGIN, Frame, penalised
 from simdm.search.bayes.process import Fitter
-from simdm.search.bayes.settings import MAX_EVALUATIONS, BayesSettings, checked_solutions
+from simdm.search.bayes.settings import (
+    MAX_EVALUATIONS,
+    BayesSettings,
+    checked_solutions,
+    checked_variables,
+)
 from simdm.search.solutions import Solutions
 
 _GOALS = 32
 _BOX_BOUND = 2_000_000  # n points in m objectives may need about n^(m // 2) boxes.
 _WIDE_EVERY = 4  # fits
 _SAME_POINT = 1e-4  # in the unit cube
+_ROUNDED = 0.05  # How far rounding may move a variable, in the unit cube.
 _SCALE_MOVED = 0.01  # of an objective's span
 
 _thread_pools = cache(ThreadpoolController)
@@ -39,6 +46,7 @@ class Bayes(BayesSettings):
     def __post_init__(self) -> None:
         variables, objectives = len(self.space.lower), self.space.objectives
         self._check()
+        self.rng = np.random.default_rng(self.rng)
         self.generations = int(min(self.evaluations, cube.distinct_solutions(self.space)))
         self._seconds = np.broadcast_to(self.evaluation_seconds, self.evaluators).astype(float)
         self.generation_seconds = float(1 / np.sum(1 / self._seconds))
@@ -46,6 +54,8 @@ class Bayes(BayesSettings):
         self.initial = self.initial or min(60, 6 * variables, max(self.evaluations * 3 // 5, 1))
         self.scale = self.space.scale or Scale(np.zeros(objectives), self.space.signs)
         self.history = Solutions(np.empty((0, variables)), np.empty((0, objectives)), np.empty(0))
+        self._judged = self.history
+        """The history, with penalties marked as failures."""
         self._design = list(cube.latin_hypercube(self.initial, variables, self.rng))
         self._pending = np.empty((0, variables))
         self._fitters = [Fitter(variables) for _ in range(objectives + 1)]
@@ -56,7 +66,9 @@ class Bayes(BayesSettings):
     def ask(self, count: int | None = None) -> Matrix:
         """`count` points, by default `batch`. They allow for those asked for and not yet told."""
         count, before = self.batch if count is None else count, len(self._pending)
-        if not 0 <= count <= MAX_EVALUATIONS - len(self.history) - before:
+        if not isinstance(count, Integral) or count < 0:
+            raise InputError(f"count: expected a whole number of points, but found {count!r}.")
+        if count > MAX_EVALUATIONS - len(self.history) - before:
             raise InputError(
                 f"cannot propose {count} more: the limit is {MAX_EVALUATIONS:,} in all."
             )
@@ -76,15 +88,18 @@ class Bayes(BayesSettings):
         """Take evaluations, in any order, asked for or not. NaN or infinity marks a failure."""
         told = checked_solutions(self.space, variables, objectives, violations)
         self.history += told
-        self.withdraw(told.variables)
-        if self.space.scale is None and (feasible := self.history.feasible()):
+        failed = penalised(self.history.objectives * self.space.signs, self.space.scale is None)
+        violations = np.where(failed, np.inf, self.history.violations)
+        self._judged = replace(self.history, violations=violations)
+        self._settle(told.variables)
+        if self.space.scale is None and (feasible := self._judged.feasible()):
             old, new = self.scale, Scale.spanning(feasible.objectives, self.space.signs)
             moved = np.abs([new.ideal - old.ideal, new.nadir - old.nadir]) / np.abs(new.span)
             self.scale = new if moved.max() > _SCALE_MOVED else old
 
     def withdraw(self, variables: ArrayLike) -> None:
         """Stop expecting results for these points."""
-        points = cube.to_unit(self.space, np.atleast_2d(variables))
+        points = cube.to_unit(self.space, checked_variables(self.space, variables))
         self._pending = self._pending[cube.clearance(self._pending, points) > _SAME_POINT]
 
     def duration(self, evaluator: int) -> float:
@@ -93,7 +108,7 @@ class Bayes(BayesSettings):
         return self._seconds[evaluator] * self._luck.lognormal(-(spread**2) / 2, spread)
 
     def offer(self) -> Solutions:
-        return self.history.best(self.space.signs)
+        return self._judged.best(self.space.signs)
 
     def species(self) -> tuple[Solutions, Solutions]:
         """The best solution for each of the learner's goals, and the rest of the front."""
@@ -111,8 +126,16 @@ class Bayes(BayesSettings):
             self._goals = learner.goals(_GOALS, self.offer().objectives)
 
     def status(self) -> dict[str, Any]:
-        failed = int(np.isinf(self.history.violations).sum())
+        failed = int(np.isinf(self._judged.violations).sum())
         return {"evaluations": len(self.history), "failed": failed, "pending": len(self._pending)}
+
+    def _settle(self, variables: Matrix) -> None:
+        """Each point answers the nearest proposal, which may have been rounded on its way."""
+        points = cube.to_unit(self.space, variables)
+        for point in points[np.argsort(cube.clearance(points, self._pending))]:
+            gaps = np.abs(self._pending - point).max(axis=1)
+            if gaps.min(initial=np.inf) <= _ROUNDED:
+                self._pending = np.delete(self._pending, gaps.argmin(), axis=0)
 
     def _taken(self) -> Matrix:
         return np.vstack([cube.to_unit(self.space, self.history.variables), self._pending])
@@ -132,7 +155,7 @@ class Bayes(BayesSettings):
         seen = Solutions(
             cube.to_unit(self.space, self.history.variables),
             self.history.objectives * self.space.signs,
-            self.history.violations,
+            self._judged.violations,
         )
         sound = seen.objectives[np.isfinite(seen.violations)]
         if len(sound) < max(2, min((self.initial or 0) // 2, 5)):

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field
 
+from simdm.arrays import Matrix
 from simdm.errors import InputError
 from simdm.hvi.arguments import as_array
 from simdm.problems.problem import Space
@@ -61,6 +62,8 @@ class BayesSettings:
             raise InputError(f"bayes takes 1 to {MAX_VARIABLES} variables, not {variables:,}.")
         if not (np.isfinite(width := space.upper - space.lower) & (width >= 0)).all():
             raise InputError("every variable needs finite bounds, with the lower one first.")
+        if space.integer.shape != width.shape:
+            raise InputError(f"integer: expected true or false for each of {variables} variables.")
         if (self.initial or 0) > self.evaluations:
             raise SettingError.at("initial", f"is more than the evaluations, {self.evaluations}.")
         if self.reference is not None and (found := len(self.reference)) != space.objectives:
@@ -71,14 +74,19 @@ class BayesSettings:
             raise SettingError.at("evaluation_seconds", cause)
 
 
-def checked_solutions(
-    space: Space, variables: ArrayLike, objectives: ArrayLike, violations: ArrayLike
-) -> Solutions:
-    x, f = np.atleast_2d(as_array("variables", variables), as_array("objectives", objectives))
-    excess = np.maximum(as_array("violations", violations), 0)
+def checked_variables(space: Space, variables: ArrayLike) -> Matrix:
+    x = np.atleast_2d(as_array("variables", variables))
     if x.shape[1:] != space.lower.shape or not np.isfinite(x).all():
         wanted = f"rows of {len(space.lower)} finite numbers"
         raise InputError(f"variables: expected {wanted}, but found shape {x.shape}.")
+    return x
+
+
+def checked_solutions(
+    space: Space, variables: ArrayLike, objectives: ArrayLike, violations: ArrayLike
+) -> Solutions:
+    x, f = checked_variables(space, variables), np.atleast_2d(as_array("objectives", objectives))
+    excess = np.maximum(as_array("violations", violations), 0)
     if f.shape != (len(x), space.objectives):
         raise InputError(f"objectives: expected shape {len(x), space.objectives}, not {f.shape}.")
     if excess.shape not in ((), (len(x),)):

@@ -13,8 +13,8 @@ from simdm.arrays import Matrix, Vector
 from simdm.brb import autodiff, checks, extras, storage
 from simdm.brb.inference import outputs_of, samples_for
 from simdm.brb.losses import CustomLoss, Loss, SquaredError
-from simdm.brb.result import InferenceResult, as_given
-from simdm.brb.rule_base import RuleBase
+from simdm.brb.result import InferenceResult
+from simdm.brb.rule_base import RuleBase, as_given
 from simdm.brb.space import Space
 from simdm.brb.start import initial_rules, utilities_of
 from simdm.brb.training import Restart, Training
@@ -184,11 +184,14 @@ class BRBModel:
         return dict(self._arguments)
 
     def set_params(self, **params: Any) -> Self:
-        """Start afresh with some arguments changed."""
+        """Change some arguments. New values, grades or first rules undo any training."""
         for name in params:
             if name not in self._arguments:
                 raise InputError(f"unknown parameter {name!r}. {near_miss(name, self._arguments)}")
-        vars(self).update(vars(type(self)(**self._arguments | params)))
+        changed = type(self)(**self._arguments | params)
+        if params.keys() <= {"backend", "utility_fn"}:
+            changed.rule_base, changed.restarts = self.rule_base, self.restarts
+        vars(self).update(vars(changed))
         return self
 
     def __sklearn_tags__(self) -> Any:

@@ -9,14 +9,9 @@ import numpy as np
 from simdm.arrays import Indices, Matrix, Vector
 from simdm.brb import checks, words
 from simdm.brb.inference import Inference, batches
-from simdm.brb.rule_base import ROUNDING, RuleBase
+from simdm.brb.rule_base import ROUNDING, RuleBase, as_given
 
 MAX_CELLS = 200_000_000
-
-
-def as_given(per_output: Matrix) -> Vector:
-    """(samples,) for one output, and (samples, outputs) for several."""
-    return per_output[:, 0] if per_output.shape[1] == 1 else per_output
 
 
 class InferenceResult:
@@ -111,6 +106,16 @@ class InferenceResult:
     @property
     def shape(self) -> tuple[int, ...]:
         return self.output.shape
+
+    @property
+    def ndim(self) -> int:
+        return self.output.ndim
+
+    def reshape(self, *shape: Any) -> Matrix:
+        return self.output.reshape(*shape)
+
+    def __getitem__(self, rows: Any) -> Any:
+        return self.output[rows]
 
     def __len__(self) -> int:
         return len(self.output)

@@ -121,11 +121,20 @@ class RuleBase:
         """The grades of one output."""
         return self.consequent_referential_values[self.consequent_slices[output]]
 
+    def beliefs_for(self, output: int = 0) -> Matrix:
+        """(rules, grades of one output)."""
+        return self.belief_degrees[:, self.consequent_slices[output]]
+
     @property
     def block_sums(self) -> Matrix:
         """(rules, outputs): the belief that each rule assigns."""
         starts = [columns.start for columns in self.consequent_slices]
         return np.add.reduceat(self.belief_degrees, starts, axis=1)
+
+    @property
+    def ignorance(self) -> Vector:
+        """The belief that each rule leaves unassigned; a column for each of several outputs."""
+        return as_given((1 - self.block_sums).clip(0))
 
     @property
     def is_complete(self) -> bool:
@@ -246,6 +255,11 @@ class RuleBase:
         # Leaving rounding alone lets a saved model come back bit for bit.
         if abs(total - 1) > 1e-12:
             self._keep(rule_weights=_read_only(self.rule_weights / total))
+
+
+def as_given(per_output: Matrix) -> Vector:
+    """(rows,) for one output, and (rows, outputs) for several."""
+    return per_output[:, 0] if per_output.shape[1] == 1 else per_output
 
 
 def sections(sizes: Iterable[int]) -> list[slice]:

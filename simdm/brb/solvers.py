@@ -102,7 +102,7 @@ SOLVERS = {
         "gtol maxcor maxls callback",
         dense=False,
     ),
-    "slsqp": Solver(_slsqp, {"ftol": 1e-9, "maxiter": 1000}, "disp iprint callback"),
+    "slsqp": Solver(_slsqp, {"ftol": 1e-9, "maxiter": 1000}, "eps disp iprint callback"),
     "trust-constr": Solver(
         _trust_region,
         {"gtol": 1e-9, "maxiter": 2000, "initial_barrier_parameter": 1e-4},

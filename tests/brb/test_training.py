@@ -238,3 +238,25 @@ def test_scikit_learn_can_cross_validate_and_search():
 def test_a_clone_has_not_seen_the_data():
     clone = pytest.importorskip("sklearn.base").clone
     assert error(clone(small().fit(X[:, :1], y))) == error(small())
+
+
+def test_changing_the_backend_or_the_utilities_keeps_what_was_learned():
+    model = fresh().fit(X, y, optimizer_options=QUICK["L-BFGS-B"])
+    learned = model.predict_values(X)
+    model.set_params(backend="numpy").set_params(utility_fn=lambda grades: 2 * grades)
+    assert model.predict_values(X) == pytest.approx(2 * learned)
+
+
+def test_the_target_may_be_scaled_by_scikit_learn():
+    compose = pytest.importorskip("sklearn.compose")
+    scaled = compose.TransformedTargetRegressor(
+        fresh(), func=lambda y: y / 100, inverse_func=lambda y: y * 100
+    )
+    assert scaled.fit(X, 100 * y).score(X, 100 * y) > 0.9
+
+
+def test_a_rule_base_tells_its_beliefs_and_ignorance_by_output():
+    rules = BRBModel([[0, 1]], [[0, 1], [5, 6]]).rule_base
+    rules = replace(rules, belief_degrees=[[1, 0, 0.25, 0.25], [0, 0, 0, 1]])
+    assert rules.beliefs_for(1).tolist() == [[0.25, 0.25], [0, 1]]
+    assert rules.ignorance.tolist() == [[0, 0.5], [1, 0]]

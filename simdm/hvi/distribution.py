@@ -89,7 +89,7 @@ class HVIDistribution:
         """The ends that leave equal probability in each tail, but for the atom at 0."""
         tail = (1 - as_array("confidence", confidence)) / 2
         if ((tail < 0) | (tail > 0.5)).any():
-            raise InputError(f"confidence: expected a share from 0 to 1, but found {confidence}.")
+            raise InputError(f"confidence: expected a share from 0 to 1, not {confidence!r}.")
         return self.ppf(tail), self.isf(tail)
 
     def mean(self) -> Any:

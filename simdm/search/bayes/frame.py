@@ -68,7 +68,7 @@ def penalised(objectives: Matrix, lone_values: bool) -> Mask:
     With `lone_values`, that is an objective's worst value if it dwarfs at least four others. Such
     a row may be on the front by its other objectives, and would then stretch the frame itself.
     """
-    found = (np.abs(objectives) > _OVERFLOWING).any(axis=1)
+    found = np.abs(objectives).max(axis=1) > _OVERFLOWING
     for column in objectives.T if lone_values else ():
         values = np.unique(column[np.abs(column) <= _OVERFLOWING])
         if len(values) > 4 and values[-1] > _PENALTY_GAP * np.abs(values[:-1]).max():

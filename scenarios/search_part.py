@@ -13,7 +13,7 @@ from simdm.preferences.learner import LEARNERS, Learner
 from simdm.problems import Problem, ProblemChoice
 from simdm.problems.problem import Veiled
 from simdm.scenarios.interactions import Interactions
-from simdm.search.protocol import SEARCHES, Search
+from simdm.search.protocol import SEARCHES, Search, is_expensive
 from simdm.settings import SettingError, Settings, within
 from simdm.streams import stream
 
@@ -110,6 +110,9 @@ class SearchPart(Settings):
                     raise SettingError.at(key, f"the problem has only {objectives} objectives.")
                 if objectives - len(numbers) < least_left:
                     raise SettingError.at(key, f"must leave at least {least_left} objectives.")
+            if traits.hidden and is_expensive(self.search):
+                cause = "judging hidden objectives would spend evaluations beyond the budget."
+                raise SettingError.at("hidden", cause)
             mind_of(traits, objectives, self.interactions.count, seed=0)
             with within("value"):
                 traits.value.build(objectives=objectives)

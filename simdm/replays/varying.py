@@ -27,11 +27,11 @@ def what_if(
     if absent := sorted(changed.intersection(SEARCH_TABLES + USAGE_TABLES) - run.scenario.keys()):
         raise InputError(f"{record.name}: this run has no [{absent[0]}] to change.")
     cast, recorded, simulated = Cast(), [], []
-    if scenario.search:
+    if part := scenario.search:
         if changed.intersection(SEARCH_TABLES) - {"learner"}:
             who, role = "the decision maker", record.roles.get("decision_maker")
             if role == "live":
-                original = record.scenario(allow).search or scenario.search
+                original = record.scenario(allow).search or part
                 with explained(record.name):
                     traits = fitted_to_log(run.events, original, run.seed)
                 scenario = record.scenario(allow, {"decision_maker": traits, **overrides})
@@ -46,7 +46,7 @@ def what_if(
             raise InputError(f"{record.name}: it was interrupted. Finish it with `simdm resume`.")
         else:
             judged = any(event["event"] == "profile" for event in run.events)
-            person = record.decision_maker(judge_of(scenario.search) if judged else None)
+            person = record.decision_maker(judge_of(part) if judged else None)
             roles = {"decision_maker": "recorded"}
             cast = Cast(person, script=person.questions, roles=roles)
             recorded += ["questions", "answers"]

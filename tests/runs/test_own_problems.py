@@ -214,3 +214,8 @@ def test_a_false_start_leaves_the_folder_free(tmp_path):
         simdm.run({"problem": problem | {"function": lambda x: sys.exit(0)}}, out=tmp_path)
 
     assert simdm.run({"problem": problem | {"function": line}}, out=tmp_path).finished
+
+
+def test_hidden_objectives_may_not_spend_expensive_evaluations():
+    with pytest.raises(simdm.InputError, match="beyond the budget"):
+        simdm.run({"search": "bayes", "decision_maker": {"hidden": [1]}})

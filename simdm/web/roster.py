@@ -48,8 +48,8 @@ def enrol(first: Sitting, participants: int | None) -> dict[str, Sitting]:
     if not known and not (participants is None and (first.folder / records.EVENTS).exists()):
         records.claim(first.folder)
     roster = Roster(tokens={name: known.get(name) or token_urlsafe(16) for name in names})
-    write_atomically(first.folder / ROSTER, roster.model_dump_json(indent=2).encode(), sync=True)
-    (first.folder / ROSTER).chmod(0o600)
+    content = roster.model_dump_json(indent=2).encode()
+    write_atomically(first.folder / ROSTER, content, sync=True, mode=0o600)
     return {roster.tokens[name]: sitting for name, sitting in sittings.items()}
 
 

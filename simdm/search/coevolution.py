@@ -118,7 +118,9 @@ class Coevolution:
 
     def species(self) -> tuple[Solutions, Solutions]:
         everyone, split = self._everyone(), self.population - len(self._supportive)
-        return everyone[:split].feasible(), everyone[split : self.population].feasible()
+        # The archive holds the front too, unless it is a whole table.
+        end = len(everyone) if self.space.alternatives is None else self.population
+        return everyone[:split].feasible(), everyone[split:end].feasible()
 
     def rule_out(self, options: Matrix, choice: int) -> None:
         if self.reallocation == "labels":

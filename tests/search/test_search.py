@@ -124,3 +124,10 @@ def test_the_search_works_alone_by_ask_and_tell():
     f1, f2 = search.offer().objectives.T
 
     assert np.median(f2 - (1 - np.sqrt(f1))) < 0.005
+
+
+def test_archived_solutions_are_logged_with_the_supportive_species():
+    run = simdm.run("drift")
+    last, sizes = run.events.named("population")[-1], run.events.named("generation")[-1]
+
+    assert len(last["supportive"]) == sizes["supportive"] + sizes["archived"] > 30

@@ -10,8 +10,8 @@ from simdm.agents.mobile.drift import HABIT_DRIFTS, Changes, HabitDrift
 from simdm.agents.mobile.habits import Habits, RandomHabits
 from simdm.agents.mobile.protocol import MobileUser
 from simdm.agents.mobile.reaction import Reaction
-from simdm.errors import InputError, SimdmError
-from simdm.imports import describe_failure
+from simdm.errors import InputError
+from simdm.imports import blamed
 from simdm.parts import Choice
 from simdm.settings import Settings
 from simdm.streams import stream
@@ -59,7 +59,7 @@ def _user(settings: Population, seed: int, name: str) -> MobileUser:
 def _checked_changes(settings: Population, habits: Habits, seed: int, name: str) -> Changes:
     """The drift's changes. It may be a user's own class, so it is held to its contract."""
     drift, latest = settings.drift, 0.0
-    try:
+    with blamed(f"mobile_users.drift: {drift.kind}"):
         for day, changed in drift.build().changes(
             habits, settings.days, stream(seed, f"{name}/drift")
         ):
@@ -70,8 +70,3 @@ def _checked_changes(settings: Population, habits: Habits, seed: int, name: str)
                 )
             latest = day
             yield float(day), changed
-    except SimdmError:
-        raise
-    except Exception as error:
-        cause = describe_failure(error)
-        raise InputError(f"mobile_users.drift: {drift.kind} failed: {cause}") from error

@@ -31,10 +31,11 @@ def front_of(problem: Problem, evaluations: int) -> Front | None:
     found = _search(problem, max(evaluations // _POPULATION, 1))
 
     def surface(unit: Matrix) -> Matrix:
-        objectives, violations = problem.measure(space.from_unit(unit))
-        sound = np.isfinite(objectives).all(axis=1) & (violations <= 0)
+        variables = space.from_unit(unit)
+        tried = Solutions.measured(variables, *problem.measure(variables))
         # Failed solutions get a finite stand-in, as users' value functions may not expect NaN.
-        return np.where(sound[:, None], objectives, scale.nadir + 1e6 * scale.span)
+        stand_in = scale.nadir + 1e6 * scale.span
+        return np.where(tried.violations[:, None] <= 0, tried.objectives, stand_in)
 
     scale = space.scale or Scale.spanning(found.objectives, space.signs)
     width = np.maximum(space.upper - space.lower + space.integer, 1e-300)

@@ -10,10 +10,10 @@ from simdm.agents.judge import Judge
 from simdm.agents.protocol import Answer, Drifted, Question, Revision
 from simdm.agents.traits import Traits
 from simdm.arrays import Matrix, Vector
+from simdm.configuration.imports import blamed
+from simdm.configuration.settings import within
 from simdm.errors import InputError
-from simdm.imports import blamed
 from simdm.search.solutions import Solutions
-from simdm.settings import within
 from simdm.streams import stream
 
 

@@ -8,8 +8,8 @@ from pydantic import Field, PositiveInt
 
 from simdm.agents.values import check_length
 from simdm.arrays import Matrix, Vector
-from simdm.parts import Family
-from simdm.settings import SettingError, Share, Weights
+from simdm.configuration.parts import Family
+from simdm.configuration.settings import SettingError, Share, Weights
 
 Target = Weights | Literal["random"]
 

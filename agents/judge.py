@@ -6,11 +6,11 @@ import numpy as np
 
 from simdm.agents.traits import Traits
 from simdm.arrays import Matrix, Vector
+from simdm.configuration.imports import blamed
 from simdm.errors import InputError
-from simdm.imports import blamed
-from simdm.preferences.scale import Scale
 from simdm.problems.front import Front
 from simdm.problems.problem import Problem
+from simdm.problems.scale import Scale
 from simdm.search.solutions import Solutions
 
 _NEAR_ZERO = 1e-3

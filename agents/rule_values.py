@@ -11,8 +11,8 @@ from simdm.arrays import Matrix, Vector
 from simdm.brb import RuleBase
 from simdm.brb.checks import MAX_ATTRIBUTES
 from simdm.brb.inference import outputs_of
+from simdm.configuration.settings import SettingError
 from simdm.errors import InputError, near_miss
-from simdm.settings import SettingError
 
 COSTS = {"great": 0.0, "good": 0.25, "fair": 0.5, "poor": 0.75, "bad": 1.0}
 EXAMPLES = ("IF f1 < 0.3 THEN great", "IF f2 < 0.3 THEN great", "IF f1 > 0.8 THEN bad WEIGHT 2")

@@ -6,8 +6,8 @@ from pydantic import Field, PositiveInt
 
 from simdm.agents.drift import DRIFTS, Drift, Target
 from simdm.agents.values import VALUES, Value
-from simdm.parts import Choice
-from simdm.settings import Settings, Share
+from simdm.configuration.parts import Choice
+from simdm.configuration.settings import Settings, Share
 
 
 class Traits(Settings):
@@ -29,8 +29,16 @@ class Traits(Settings):
     """Objectives, numbered from 1, that they overlook when answering but that count in regret."""
     hidden: list[PositiveInt] = Field(default=[])
     """Objectives, numbered from 1, that they care about but that the search never sees."""
-    reference_evaluations: Annotated[int, Field(ge=0, le=10**9)] = 50_000
-    """Spent apart on finding an unknown front, which they judge by. A `bayes` run spends none."""
+    reference_evaluations: Annotated[int, Field(ge=0, le=10**9)] = 1_000_000
+    """The most that a separate search spends on an unknown front, which they judge by."""
+    reference_search: bool | None = None
+    """Whether to make that search; by default yes, unless evaluations are expensive."""
+    ideal: list[float] | None = None
+    """With `nadir`, the scale that they judge by in place of the front's. No search sees it."""
+    nadir: list[float] | None = None
+    """The objectives that they scale to 1."""
+    hides_scale: bool = False
+    """If true, the search is told no ideal or nadir, even where the problem knows them."""
     value: Annotated[Choice[Value], VALUES] = Field({}, validate_default=True)
     """How they value a solution."""
     drift: Annotated[Choice[Drift], DRIFTS] = Field({}, validate_default=True)

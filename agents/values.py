@@ -8,9 +8,9 @@ import numpy as np
 from pydantic import Field
 
 from simdm.arrays import Matrix, Vector
-from simdm.parts import Family
+from simdm.configuration.parts import Family
+from simdm.configuration.settings import Imported, SettingError
 from simdm.preferences.norms import Norm, l_norms
-from simdm.settings import Imported, SettingError
 
 
 class Value(Protocol):

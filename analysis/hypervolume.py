@@ -38,7 +38,7 @@ class HypervolumeSummary:
     def _hypervolumes(self) -> dict[str, Any]:
         from moocore import hypervolume
 
-        from simdm.preferences.scale import Scale
+        from simdm.problems.scale import Scale
 
         ideal, nadir = np.array([self._facts["ideal"], self._facts["nadir"]])
         if (reference := self._facts["reference"]) is not None:

@@ -15,7 +15,7 @@ from simdm.agents.mobile import Habits, Look, artificial_users
 from simdm.agents.mobile.fitting import fit_habits
 from simdm.agents.mobile.habits import DAY
 from simdm.errors import InputError
-from simdm.evaluation import evaluate
+from simdm.evaluation.scoring import evaluate
 from simdm.scenarios.usage import MobileUsers
 from simdm.suggestions import SORTERS
 from simdm.suggestions.readers import Taps, UsageLog, read_log

@@ -12,9 +12,9 @@ from scipy import stats
 
 from simdm.agents.mobile import artificial_users
 from simdm.analysis.usage import UsageSummary
-from simdm.clock.clock import Clock
-from simdm.clock.taps import start_taps
 from simdm.scenarios.usage import MobileUsers
+from simdm.simulation.clock import Clock
+from simdm.simulation.processes.taps import start_taps
 from simdm.suggestions import SORTERS
 
 

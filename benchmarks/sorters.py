@@ -17,7 +17,7 @@ import numpy as np
 from river import linear_model, optim
 
 from simdm.agents.mobile.recorded import switches
-from simdm.evaluation import evaluate
+from simdm.evaluation.scoring import evaluate
 from simdm.suggestions import Sorter, sorter
 from simdm.suggestions.choice_model import GAP_CUTS
 from simdm.suggestions.readers import read_log

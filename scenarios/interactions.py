@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from simdm.settings import SettingError, Settings
+from simdm.configuration.settings import SettingError, Settings
 
 
 class Interactions(Settings):

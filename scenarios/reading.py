@@ -7,12 +7,12 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from simdm.configuration.imports import Origin, reading_from
+from simdm.configuration.parts import Overridden
+from simdm.configuration.settings import MAX_NESTING, explained, plain, within
 from simdm.errors import InputError, near_miss
 from simdm.files import read_text
-from simdm.imports import Origin, reading_from
-from simdm.parts import Overridden
 from simdm.scenarios import SCENARIOS, built_in
-from simdm.settings import MAX_NESTING, explained, plain, within
 
 if TYPE_CHECKING:
     from simdm.scenarios.scenario import Scenario

@@ -3,10 +3,10 @@
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from simdm.configuration.settings import refuse_unknown
 from simdm.errors import InputError
 from simdm.log import FORMAT, check_format
 from simdm.scenarios.search_part import SearchPart
-from simdm.settings import refuse_unknown
 
 if TYPE_CHECKING:
     from simdm.scenarios.usage_part import UsagePart

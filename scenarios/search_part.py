@@ -8,13 +8,13 @@ from pydantic import model_validator
 
 from simdm.agents.artificial import mind_of
 from simdm.agents.traits import Traits
-from simdm.parts import Choice, Overridden
+from simdm.configuration.parts import Choice, Overridden
+from simdm.configuration.settings import SettingError, Settings, within
 from simdm.preferences.learner import LEARNERS, Learner
 from simdm.problems import Problem, ProblemChoice
-from simdm.problems.problem import Veiled
+from simdm.problems.problem import PartlyHidden
 from simdm.scenarios.interactions import Interactions
 from simdm.search.protocol import SEARCHES, Search, is_expensive
-from simdm.settings import SettingError, Settings, within
 from simdm.streams import stream
 
 MAX_CELLS = 5_000_000
@@ -69,7 +69,7 @@ class SearchPart(Settings):
         """The problem as the search sees it."""
         whole, hidden = self.whole_problem, self.decision_maker.hidden
         visible = [index for index in range(whole.objectives) if index + 1 not in hidden]
-        return Veiled(whole, visible) if hidden else whole
+        return PartlyHidden(whole, visible) if hidden else whole
 
     def new_search(self, seed: int) -> Search:
         with within("search"):

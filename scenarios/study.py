@@ -8,9 +8,9 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
 
+from simdm.configuration.settings import SettingError, Settings, explained
 from simdm.errors import near_miss
 from simdm.log import FORMAT, check_format
-from simdm.settings import SettingError, Settings, explained
 
 MAX_CELLS = 10_000
 MAX_RUNS = 1_000_000

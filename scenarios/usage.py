@@ -7,9 +7,9 @@ from pydantic import field_validator, model_validator
 from simdm.agents.mobile.drift import HABIT_DRIFTS
 from simdm.agents.mobile.habits import Habits, RandomHabits
 from simdm.agents.mobile.population import Population
+from simdm.configuration.imports import current_origin
+from simdm.configuration.settings import SettingError, Settings, within
 from simdm.errors import InputError, near_miss
-from simdm.imports import current_origin
-from simdm.settings import SettingError, Settings, within
 
 MAX_TAPS = 100_000_000
 MAX_USER_DAYS = 1_000_000

@@ -2,9 +2,9 @@
 
 from typing import Annotated
 
-from simdm.parts import Choice
+from simdm.configuration.parts import Choice
+from simdm.configuration.settings import Settings
 from simdm.scenarios.usage import MobileUsers
-from simdm.settings import Settings
 from simdm.suggestions import SORTERS, Sorter
 
 

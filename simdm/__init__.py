@@ -1,16 +1,21 @@
 """Event-driven simulation of decision makers who change their minds."""
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from simdm import brb, hvi, problems, studies, suggestions
     from simdm.errors import InputError, SimdmError
-    from simdm.evaluation import evaluate
+    from simdm.evaluation.scoring import evaluate
     from simdm.replays import replay, resume
     from simdm.reports import report
-    from simdm.runs import Run, load, run
+    from simdm.simulation.runs import Run, load, run
     from simdm.studies import study
+
+if not Path(__file__).with_name("agents").is_dir():
+    # A clone without symbolic links: agents, analysis and scenarios stand beside this package.
+    __path__.append(str(Path(__file__).parents[1]))
 
 __all__ = [
     "InputError",
@@ -33,10 +38,10 @@ __all__ = [
 _HOMES = {
     "InputError": "errors",
     "SimdmError": "errors",
-    "Run": "runs",
-    "run": "runs",
-    "load": "runs",
-    "evaluate": "evaluation",
+    "Run": "simulation.runs",
+    "run": "simulation.runs",
+    "load": "simulation.runs",
+    "evaluate": "evaluation.scoring",
     "replay": "replays",
     "resume": "replays",
     "report": "reports",

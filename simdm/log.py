@@ -56,7 +56,7 @@ class Source(structlog.BoundLoggerBase):
     def emit(self, event: str, /, **fields: Any) -> None:
         self._proxy_to_logger("write", event, **fields)
 
-    def testify(self, event: str, /, **fields: Any) -> None:
+    def emit_checksummed(self, event: str, /, **fields: Any) -> None:
         """Log what an agent says or is, with a checksum.
 
         Replay takes such events from the log instead of computing them, so only the checksum

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
 
-from simdm import records
 from simdm.analysis.report.answers import answers_report
 from simdm.analysis.report.content import Report
 from simdm.analysis.report.evaluation import evaluation_report
@@ -14,14 +13,15 @@ from simdm.analysis.report.run import run_report
 from simdm.analysis.report.study import study_report
 from simdm.errors import InputError, SimdmError
 from simdm.files import write_atomically
-from simdm.runs import understood
+from simdm.simulation import run_folder
+from simdm.simulation.runs import understood
 from simdm.studies import load
 from simdm.studies.folder import ANALYSIS, MANIFEST, read_json
 
 PAGE, FIGURES = "report.html", "figures"
 
 _KINDS: dict[str, Callable[[Path], Report]] = {
-    records.EVENTS: lambda path: run_report(records.EventFile(path).events()),
+    run_folder.EVENTS: lambda path: run_report(run_folder.EventFile(path).events()),
     MANIFEST: lambda path: study_report(load(path.parent).summary),
     ANALYSIS: lambda path: study_report(read_json(path)),
     "evaluation.json": lambda path: evaluation_report(read_json(path)),

@@ -11,16 +11,16 @@ from pydantic import Field
 
 from simdm.agents.mobile.recorded import RecordedUser, switches
 from simdm.arrays import Matrix, Vector
+from simdm.configuration.imports import Origin, current_origin, reading_from
+from simdm.configuration.parts import Choice
+from simdm.configuration.settings import SettingError, explained
 from simdm.errors import InputError
-from simdm.imports import Origin, current_origin, reading_from
-from simdm.parts import Choice
 from simdm.problems import PROBLEMS
 from simdm.problems.problem import Problem
-from simdm.runs import Folder, Run, load
 from simdm.scenarios.scenario import Scenario
 from simdm.scenarios.usage import MobileUsers
-from simdm.session import MAX_SEED, Cast, simulate
-from simdm.settings import SettingError, explained
+from simdm.simulation.runs import Folder, Run, load
+from simdm.simulation.session import MAX_SEED, Agents, simulate
 from simdm.suggestions import SORTERS, Sorter
 from simdm.suggestions.readers import read_log
 
@@ -84,14 +84,14 @@ class SorterTuning(Problem):
         return np.array([self._simulate(row) for row in self.rows(variables)]).reshape(-1, 2)
 
     def _simulate(self, variables: Vector) -> list[float]:
-        cast = Cast()
+        agents = Agents()
         if self._recorded:
-            cast = Cast(
+            agents = Agents(
                 users={k: RecordedUser.tapping(*taps) for k, taps in self._recorded.items()}
             )
         with reading_from(self._origin):
             scenario = Scenario({"mobile_users": self.users, "sorter": self.sorter_at(variables)})
-        summary = simulate(scenario, self.seed, len, cast)
+        summary = simulate(scenario, self.seed, len, agents)
         if summary.get("hit_rate") is None or summary["stability"] is None:
             raise InputError(f"{self.log or 'users'}: too few taps to score a sorter.")
         return [1 - summary["hit_rate"], 1 - summary["stability"]]

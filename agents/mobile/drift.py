@@ -10,8 +10,8 @@ import numpy as np
 from pydantic import Field
 
 from simdm.agents.mobile.habits import Habits
-from simdm.parts import Family
-from simdm.settings import SettingError, Share
+from simdm.configuration.parts import Family
+from simdm.configuration.settings import SettingError, Share
 
 Changes = Iterator[tuple[float, Habits]]
 Day = Annotated[float, Field(ge=0, le=1e6)]

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import AfterValidator, Field, model_validator
 
-from simdm.settings import SettingError, Settings, Share
+from simdm.configuration.settings import SettingError, Settings, Share
 
 HOUR = 3600
 DAY = 24 * HOUR

@@ -10,10 +10,10 @@ from simdm.agents.mobile.drift import HABIT_DRIFTS, Changes, HabitDrift
 from simdm.agents.mobile.habits import Habits, RandomHabits
 from simdm.agents.mobile.protocol import MobileUser
 from simdm.agents.mobile.reaction import Reaction
+from simdm.configuration.imports import blamed
+from simdm.configuration.parts import Choice
+from simdm.configuration.settings import Settings
 from simdm.errors import InputError
-from simdm.imports import blamed
-from simdm.parts import Choice
-from simdm.settings import Settings
 from simdm.streams import stream
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from simdm.settings import Settings, Share
+from simdm.configuration.settings import Settings, Share
 
 
 class Reaction(Settings):

@@ -9,9 +9,9 @@ import orjson
 from simdm.arrays import Vector
 from simdm.brb import checks
 from simdm.brb.rule_base import RuleBase
+from simdm.configuration.settings import Settings, explained, plain
 from simdm.errors import InputError, SimdmError
 from simdm.files import read_text, write_atomically
-from simdm.settings import Settings, explained, plain
 
 FORMAT = 1
 MAX_BYTES = 1 << 30

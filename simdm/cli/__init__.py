@@ -47,7 +47,7 @@ class _Commands(click.Group):
 
 
 def _message(error: Exception) -> str:
-    from simdm.imports import describe_failure
+    from simdm.configuration.imports import describe_failure
 
     if isinstance(error, SimdmError):
         return str(error)

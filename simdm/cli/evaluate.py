@@ -51,14 +51,14 @@ def evaluate(log: Path, as_json: bool, **options: Any) -> None:
     """
     from rich.console import Console
 
-    from simdm import evaluation
+    from simdm.evaluation import scoring
 
     with stdout_kept_clean(), Console(stderr=True).status("Reading the log") as status:
 
         def show_progress(done: int, total: int) -> None:
             status.update(f"Scoring sorter {done + 1} of {total}")
 
-        result = evaluation.evaluate(log, progress=show_progress, **options)
+        result = scoring.evaluate(log, progress=show_progress, **options)
     if as_json:
         print_json(result)
     else:

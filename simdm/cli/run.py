@@ -9,8 +9,8 @@ from simdm.cli import shared
 from simdm.cli.seating import seat_option
 
 if TYPE_CHECKING:
-    from simdm.runs import Run
     from simdm.scenarios.scenario import Scenario
+    from simdm.simulation.runs import Run
 
 
 @click.command()
@@ -54,7 +54,7 @@ def run(
 
 def _simulate(scenario: "Scenario", seed: int, folder: Path) -> "Run":
     from simdm.cli.progress import progress_bar
-    from simdm.runs import perform
+    from simdm.simulation.runs import perform
 
     try:
         with progress_bar(scenario.tables) as listeners:

@@ -51,7 +51,7 @@ def serve(
     """
     if not (find_spec("starlette") and find_spec("uvicorn")):
         raise SimdmError('serve needs the extra "web". In your simdm clone: pip install ".[web]"')
-    from simdm.entrants import entrants_of
+    from simdm.evaluation.entrants import entrants_of
     from simdm.live import Sitting, role_in
     from simdm.scenarios.reading import read
     from simdm.web import server

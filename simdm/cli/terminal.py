@@ -15,8 +15,8 @@ from simdm.cli.seating import way_back
 from simdm.cli.shared import print_rich
 from simdm.errors import InputError
 from simdm.live import DECISION_MAKER, Sitting, role_in
-from simdm.runs import Run
 from simdm.scenarios.scenario import Scenario
+from simdm.simulation.runs import Run
 from simdm.suggestions.arguments import MAX_ITEM_LENGTH
 
 _BAR = 10

@@ -12,8 +12,8 @@ from simdm.agents.drift import DRIFTS, Moment
 from simdm.agents.values import VALUES
 from simdm.log import to_json
 from simdm.preferences.learner import LEARNERS, Learner
-from simdm.preferences.scale import Scale
 from simdm.problems import ProblemChoice
+from simdm.problems.scale import Scale
 
 
 def _require(law: str, holds: Any) -> None:

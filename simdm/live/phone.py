@@ -3,8 +3,8 @@
 from typing import Any
 
 from simdm.agents.live import USER
+from simdm.configuration.parts import Choice
 from simdm.log import Event
-from simdm.parts import Choice
 from simdm.scenarios.usage_part import UsagePart
 from simdm.streams import stream
 from simdm.suggestions import SORTERS, Prior, Sorter, strongest_edges, suggest_next

@@ -4,23 +4,23 @@ import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol, cast
+from typing import Any, Protocol, agents
 
 import orjson
 
-from simdm import records
 from simdm.agents.live import USER, LiveDecisionMaker, LiveUser
+from simdm.configuration.parts import Choice
 from simdm.errors import InputError
 from simdm.live.interview import InterviewView
 from simdm.live.phone import PhoneView
 from simdm.log import Event, Listener, to_json
-from simdm.parts import Choice
 from simdm.replays import resume
-from simdm.runs import Run, load, perform, understood
 from simdm.scenarios.scenario import Scenario
 from simdm.scenarios.search_part import SearchPart
 from simdm.scenarios.usage_part import UsagePart
-from simdm.session import Cast, check_seed
+from simdm.simulation import run_folder
+from simdm.simulation.runs import Run, load, perform, understood
+from simdm.simulation.session import Agents, check_seed
 from simdm.suggestions import Sorter
 
 DECISION_MAKER, MOBILE_USERS = "decision_maker", "mobile_users"
@@ -61,8 +61,8 @@ class Sitting:
 
     def new_view(self) -> View:
         if self.role == DECISION_MAKER:
-            return InterviewView(cast(SearchPart, self.scenario.search))
-        return PhoneView(cast(UsagePart, self.scenario.usage), self.seed, self.rival)
+            return InterviewView(agents(SearchPart, self.scenario.search))
+        return PhoneView(agents(UsagePart, self.scenario.usage), self.seed, self.rival)
 
     def check(self) -> None:
         """Refuse a folder that holds another session than this one."""
@@ -70,7 +70,7 @@ class Sitting:
         if (started := self._started()) is None:
             return
         now = {"seed": self.seed, **orjson.loads(to_json(self.scenario.tables))}
-        with understood(self.folder / records.EVENTS):
+        with understood(self.folder / run_folder.EVENTS):
             then = {"seed": started["seed"], **started["scenario"]}
             other = [key for key in now | then if now.get(key) != then.get(key)]
             if started["agents"].get(self.role) != "live":
@@ -93,20 +93,20 @@ class Sitting:
                 listener(event)
         agents = self._cast(earlier.events, ask)
         # The log's scenario is this one, whose modules are imported already.
-        return resume(self.folder, allow=set(sys.modules), cast=agents, listeners=[listener])
+        return resume(self.folder, allow=set(sys.modules), agents=agents, listeners=[listener])
 
-    def _cast(self, events: Iterable[Event], ask: Callable[[], Any]) -> Cast:
+    def _cast(self, events: Iterable[Event], ask: Callable[[], Any]) -> Agents:
         roles = {self.role: "live"}
         if self.role == DECISION_MAKER:
-            return Cast(LiveDecisionMaker(events, ask), roles=roles)
-        return Cast(users={USER: LiveUser(events, ask)}, roles=roles)
+            return Agents(LiveDecisionMaker(events, ask), roles=roles)
+        return Agents(users={USER: LiveUser(events, ask)}, roles=roles)
 
     def _started(self) -> Event | None:
-        log = self.folder / records.EVENTS
-        return next(records.EventFile(log).events(), None) if log.exists() else None
+        log = self.folder / run_folder.EVENTS
+        return next(run_folder.EventFile(log).events(), None) if log.exists() else None
 
     def _clear_false_start(self) -> None:
         """A process that was killed before its first event leaves files that hold nothing."""
-        if (self.folder / records.EVENTS).exists():
-            (self.folder / records.SCENARIO).unlink(missing_ok=True)
-            (self.folder / records.EVENTS).unlink()
+        if (self.folder / run_folder.EVENTS).exists():
+            (self.folder / run_folder.SCENARIO).unlink(missing_ok=True)
+            (self.folder / run_folder.EVENTS).unlink()

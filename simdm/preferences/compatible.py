@@ -12,7 +12,7 @@ from simdm.preferences.learner import Goals
 from simdm.preferences.norms import Norm, l_norms
 from simdm.preferences.questions import expected_regrets, pwit
 from simdm.preferences.region import Region
-from simdm.preferences.scale import Scale
+from simdm.problems.scale import Scale
 
 
 @dataclass

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
 from simdm.arrays import Matrix, Vector
-from simdm.parts import Family
-from simdm.preferences.scale import Scale
+from simdm.configuration.parts import Family
+from simdm.problems.scale import Scale
 
 
 class Goals(NamedTuple):

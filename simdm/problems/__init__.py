@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from simdm.parts import Choice, Family
+from simdm.configuration.parts import Choice, Family
 from simdm.problems.problem import Problem, Space
 
 __all__ = ["PROBLEMS", "Problem", "Space", "get"]

@@ -9,11 +9,11 @@ from typing import Any, ClassVar
 import numpy as np
 
 from simdm.arrays import Matrix
-from simdm.preferences.scale import Scale
+from simdm.configuration.settings import SettingError
 from simdm.problems.front import Front
 from simdm.problems.problem import Objectives, Problem, Variables
+from simdm.problems.scale import Scale
 from simdm.problems.shapes import cos_pi, plane, sphere
-from simdm.settings import SettingError
 
 
 @dataclass

@@ -12,8 +12,8 @@ import numpy as np
 from numpy import pi, sqrt
 
 from simdm.arrays import Matrix, Vector
-from simdm.preferences.scale import Scale
 from simdm.problems.problem import Problem
+from simdm.problems.scale import Scale
 
 # fmt: off
 _BAR_AREAS = np.array([

@@ -8,7 +8,7 @@ import numpy as np
 from moocore import is_nondominated
 
 from simdm.arrays import Matrix, Vector
-from simdm.preferences.scale import Scale
+from simdm.problems.scale import Scale
 
 Cost = Callable[[Matrix], Vector]
 

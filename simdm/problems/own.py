@@ -7,11 +7,11 @@ import numpy as np
 from pydantic import Field, PlainSerializer
 
 from simdm.arrays import Matrix, Vector
+from simdm.configuration.imports import load_object, reference_to
+from simdm.configuration.settings import Imported, SettingError
 from simdm.errors import InputError
-from simdm.imports import load_object, reference_to
-from simdm.preferences.scale import Scale
 from simdm.problems.problem import MAX_VARIABLES, Objectives, Problem
-from simdm.settings import Imported, SettingError
+from simdm.problems.scale import Scale
 
 Bounds = Annotated[
     list[Annotated[float, Field(ge=-1e150, le=1e150)]],

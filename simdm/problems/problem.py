@@ -9,11 +9,11 @@ import numpy as np
 from pydantic import Field
 
 from simdm.arrays import Mask, Matrix, Vector
+from simdm.configuration.imports import blamed, describe_failure
+from simdm.configuration.settings import SettingError
 from simdm.errors import InputError, SimdmError
-from simdm.imports import blamed, describe_failure
-from simdm.preferences.scale import Scale
 from simdm.problems.front import Front
-from simdm.settings import SettingError
+from simdm.problems.scale import Scale
 
 MAX_OBJECTIVES = 10
 MAX_VARIABLES = 10_000
@@ -176,7 +176,7 @@ class Problem:
         return matrix
 
 
-class Veiled(Problem):
+class PartlyHidden(Problem):
     """A problem with some objectives hidden from the search."""
 
     def __init__(self, whole: Problem, visible: Sequence[int]) -> None:

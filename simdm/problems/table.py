@@ -7,11 +7,11 @@ import numpy as np
 from pydantic import Field
 
 from simdm.arrays import Matrix
-from simdm.imports import current_origin
-from simdm.preferences.scale import Scale
+from simdm.configuration.imports import current_origin
+from simdm.configuration.settings import SettingError
 from simdm.problems.front import Front
 from simdm.problems.own import Described
-from simdm.settings import SettingError
+from simdm.problems.scale import Scale
 
 
 @dataclass(kw_only=True)

@@ -10,12 +10,12 @@ from typing import ClassVar
 import numpy as np
 
 from simdm.arrays import Matrix
-from simdm.preferences.scale import Scale
+from simdm.configuration.settings import SettingError
 from simdm.problems import transitions as t
 from simdm.problems.front import Front
 from simdm.problems.problem import Objectives, Problem, Variables
+from simdm.problems.scale import Scale
 from simdm.problems.shapes import cos_pi, nested_products, plane, ripples, sphere
-from simdm.settings import SettingError
 
 
 @dataclass

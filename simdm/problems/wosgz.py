@@ -18,9 +18,9 @@ import numpy as np
 from pydantic import Field
 
 from simdm.arrays import Matrix
-from simdm.preferences.scale import Scale
 from simdm.problems.front import Front
 from simdm.problems.problem import MAX_VARIABLES, Problem
+from simdm.problems.scale import Scale
 
 
 @dataclass

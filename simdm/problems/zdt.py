@@ -9,9 +9,9 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from simdm.arrays import Matrix, Vector
-from simdm.preferences.scale import Scale
 from simdm.problems.front import Front
 from simdm.problems.problem import Problem, Variables
+from simdm.problems.scale import Scale
 
 
 @dataclass

@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
-from simdm.records import EVENTS
 from simdm.replays.result import Replay
 from simdm.replays.resuming import resume
-from simdm.runs import Folder, Run, load
+from simdm.simulation.run_folder import EVENTS
+from simdm.simulation.runs import Folder, Run, load
 
 __all__ = ["Replay", "replay", "resume"]
 

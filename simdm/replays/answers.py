@@ -8,11 +8,11 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from simdm import records
 from simdm.analysis.forecasts import marks
 from simdm.arrays import Matrix
+from simdm.configuration.parts import Choice
+from simdm.configuration.settings import SettingError, Settings, explained, refuse_unknown, within
 from simdm.errors import InputError, near_miss
-from simdm.parts import Choice
 from simdm.preferences.learner import LEARNERS, Learner
 from simdm.preferences.surveys import Survey, read_survey
 from simdm.preferences.tracker import Tracker
@@ -23,7 +23,7 @@ from simdm.replays.portraits import portray
 from simdm.replays.stand_in import WhatIf
 from simdm.scenarios.reading import Document
 from simdm.scenarios.scenario import SEARCH_TABLES
-from simdm.settings import SettingError, Settings, explained, refuse_unknown, within
+from simdm.simulation import run_folder
 from simdm.streams import stream
 
 FORMAT = 1
@@ -89,7 +89,7 @@ def replay_answers(
     scenario = {k: v for k, v in overrides.items() if k.split(".")[0] in SEARCH_TABLES}
     what_if = WhatIf.checked(source, scenario, len(survey.attributes)) if simulated else None
     if folder := None if out is None else Path(out):
-        records.claim(folder)
+        run_folder.claim(folder)
 
     people = [person for person in people_of(survey) if person.name in names]
     settings = learners["tracker"].settings if "tracker" in learners else {}
@@ -103,8 +103,8 @@ def replay_answers(
     }
     if what_if:
         changes = [change["answer"] for change in summary["people"][people[0].name]["changes"]]
-        run_folder = folder and folder / "stand-in"
-        summary["stand_in"] = what_if.run(people[0], changes, settings, seed, run_folder)
+        own_folder = folder and folder / "stand-in"
+        summary["stand_in"] = what_if.run(people[0], changes, settings, seed, own_folder)
     if folder:
         write_answers(folder, summary)
     return AnswersReplay(summary, folder)

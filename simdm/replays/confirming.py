@@ -4,27 +4,27 @@ from collections.abc import Collection
 from contextlib import suppress
 
 from simdm.agents.protocol import RecordEnds
-from simdm.replays.record import Record
+from simdm.replays.recorded_run import RecordedRun
 from simdm.replays.result import Replay
 from simdm.replays.verifier import Differs, Verifier
-from simdm.runs import Folder, Run, perform, understood
 from simdm.scenarios.scenario import Scenario
-from simdm.session import Cast, simulate
+from simdm.simulation.runs import Folder, Run, perform, understood
+from simdm.simulation.session import Agents, simulate
 
 
 def confirm(run: Run, out: Folder | None, allow: Collection[str]) -> Replay:
     """With `out`, a run that is confirmed to its end is also written there."""
-    record = Record(run)
+    record = RecordedRun(run)
     scenario, verifier = record.scenario(allow), Verifier(run.events)
     try:
         with suppress(RecordEnds), understood(record.name):
-            simulate(scenario, run.seed, verifier, _recorded_cast(record, scenario))
+            simulate(scenario, run.seed, verifier, _recorded_agents(record, scenario))
         difference = verifier.left_over()
     except Differs as stop:
         difference = stop.args[0]
     notes = record.notes()
     if out is not None and run.finished and difference is None:
-        run = perform(scenario, run.seed, out, _recorded_cast(record, scenario))
+        run = perform(scenario, run.seed, out, _recorded_agents(record, scenario))
     elif out is not None:
         notes.append(f"Nothing was written to {out}, as the replay did not reach the end.")
     parts = [
@@ -41,10 +41,10 @@ def confirm(run: Run, out: Folder | None, allow: Collection[str]) -> Replay:
     )
 
 
-def _recorded_cast(record: Record, scenario: Scenario) -> Cast:
+def _recorded_agents(record: RecordedRun, scenario: Scenario) -> Agents:
     decision_maker = record.decision_maker() if scenario.search else None
     scripted = decision_maker and record.roles.get("decision_maker") == "recorded"
-    return Cast(
+    return Agents(
         decision_maker,
         record.users() if scenario.usage else None,
         decision_maker.questions if decision_maker and scripted else None,

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simdm.arrays import Matrix, Vector
-from simdm.parts import Choice
+from simdm.configuration.parts import Choice
 from simdm.preferences.learner import Learner
-from simdm.preferences.scale import Scale
 from simdm.preferences.surveys import Answered, Survey
 from simdm.preferences.tracker import Prior, Tracker, fit_prior
+from simdm.problems.scale import Scale
 from simdm.streams import stream
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from simdm.runs import Run
+from simdm.simulation.runs import Run
 
 
 @dataclass(frozen=True)

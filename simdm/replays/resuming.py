@@ -6,60 +6,62 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from simdm import records
 from simdm.errors import InputError, SimdmError
 from simdm.log import Listener
-from simdm.runs import Folder, Run, load
+from simdm.simulation import run_folder
+from simdm.simulation.runs import Folder, Run, load
 
 if TYPE_CHECKING:
-    from simdm.session import Cast
+    from simdm.simulation.session import Agents
 
 
 def resume(
     folder: Folder,
     *,
     allow: Collection[str] = (),
-    cast: "Cast | None" = None,
+    agents: "Agents | None" = None,
     listeners: Sequence[Listener] = (),
 ) -> Run:
     """Run again from the seed, confirm what the log holds, and append the rest.
 
     An expensive search takes its logged evaluations instead of repeating them. A session with a
-    live agent needs a `cast` whose agent first repeats what was recorded.
+    live agent needs `agents` that first repeat what was recorded.
     """
-    from simdm.replays.record import Record
+    from simdm.replays.recorded_run import RecordedRun
     from simdm.replays.verifier import Differs, Verifier
-    from simdm.session import Cast, is_precious, simulate
+    from simdm.simulation.session import Agents, needs_durable_log, simulate
 
-    if Path(folder).is_file() and Path(folder).name != records.EVENTS:
-        raise InputError(f"{folder}: put it in a folder of its own, as {records.EVENTS}.")
+    if Path(folder).is_file() and Path(folder).name != run_folder.EVENTS:
+        raise InputError(f"{folder}: put it in a folder of its own, as {run_folder.EVENTS}.")
     run = load(folder)
     folder = run.folder or Path(folder)
     if not run.finished:
-        record = Record(run)
-        if cast is None and (roles := set(record.roles.values()) - {"artificial", "stand-in"}):
+        record = RecordedRun(run)
+        if agents is None and (roles := set(record.roles.values()) - {"artificial", "stand-in"}):
             raise InputError(
                 f"{record.name}: its agents were {roles.pop()}, and the log cannot go on for them. "
                 "Give the command that started it again."
             )
         scenario = record.scenario(allow)
-        cast = replace(cast or Cast(roles=record.roles), evaluations=list(record.evaluations()))
-        with records.writing(folder, "ab", is_precious(scenario, cast)) as append:
-            _mend(records.EventFile(folder / records.EVENTS))
+        agents = replace(
+            agents or Agents(roles=record.roles), evaluations=list(record.evaluations())
+        )
+        with run_folder.writing(folder, "ab", needs_durable_log(scenario, agents)) as append:
+            _mend(run_folder.EventFile(folder / run_folder.EVENTS))
             try:
-                simulate(scenario, run.seed, Verifier(run.events, append), cast, listeners)
+                simulate(scenario, run.seed, Verifier(run.events, append), agents, listeners)
             except Differs as stop:
                 notes = " ".join([str(stop.args[0]), *record.notes()[1:]])
                 raise SimdmError(f"{record.name}: cannot be continued: {notes}") from None
         run = load(folder)
-    if not (folder / records.SCENARIO).exists():
-        records.write_scenario(folder, run.scenario)
-    if not (folder / records.SUMMARY).exists():
-        records.write_summary(folder, run.summary)
+    if not (folder / run_folder.SCENARIO).exists():
+        run_folder.write_scenario(folder, run.scenario)
+    if not (folder / run_folder.SUMMARY).exists():
+        run_folder.write_summary(folder, run.summary)
     return run
 
 
-def _mend(log: records.EventFile) -> None:
+def _mend(log: run_folder.EventFile) -> None:
     """Make the log end with a whole line."""
     for _ in log.events():
         pass

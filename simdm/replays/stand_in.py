@@ -12,19 +12,19 @@ import numpy as np
 
 from simdm.errors import InputError
 from simdm.log import Event
-from simdm.preferences.scale import Scale
 from simdm.preferences.surveys import Answered
 from simdm.preferences.tracker import Tracker
+from simdm.problems.scale import Scale
 from simdm.replays.foretelling import Person
 from simdm.replays.portraits import change_points
-from simdm.runs import perform
 from simdm.scenarios.reading import Document
 from simdm.scenarios.search_part import SearchPart
-from simdm.session import Cast, judge_of
+from simdm.simulation.runs import perform
+from simdm.simulation.session import Agents, judge_of
 from simdm.streams import stream
 
 LABEL = "A stand-in fitted to the answers was simulated. The person did not take part."
-STAND_IN = Cast(roles={"decision_maker": "stand-in"})
+STAND_IN = Agents(roles={"decision_maker": "stand-in"})
 
 
 @dataclass(frozen=True)

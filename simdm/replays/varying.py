@@ -4,14 +4,14 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
+from simdm.configuration.settings import explained
 from simdm.errors import InputError
-from simdm.replays.record import Record
+from simdm.replays.recorded_run import RecordedRun
 from simdm.replays.result import Replay
 from simdm.replays.stand_in import STAND_IN, fitted_to_log
-from simdm.runs import Folder, Run, perform
 from simdm.scenarios.scenario import SEARCH_TABLES, USAGE_TABLES
-from simdm.session import Cast, judge_of
-from simdm.settings import explained
+from simdm.simulation.runs import Folder, Run, perform
+from simdm.simulation.session import Agents, judge_of
 
 # These describe the phone and not its user, so the recorded taps still stand.
 _OF_THE_PHONE = ("mobile_users.screen", "mobile_users.prior")
@@ -20,13 +20,13 @@ _OF_THE_PHONE = ("mobile_users.screen", "mobile_users.prior")
 def what_if(
     run: Run, overrides: Mapping[str, Any], out: Folder | None, allow: Collection[str]
 ) -> Replay:
-    record = Record(run)
+    record = RecordedRun(run)
     scenario = record.scenario(allow, overrides)
     record.require_intact()
     changed = {key.partition(".")[0] for key in overrides if key not in _OF_THE_PHONE}
     if absent := sorted(changed.intersection(SEARCH_TABLES + USAGE_TABLES) - run.scenario.keys()):
         raise InputError(f"{record.name}: this run has no [{absent[0]}] to change.")
-    cast, recorded, simulated = Cast(), [], []
+    agents, recorded, simulated = Agents(), [], []
     if part := scenario.search:
         if changed.intersection(SEARCH_TABLES) - {"learner"}:
             who, role = "the decision maker", record.roles.get("decision_maker")
@@ -40,7 +40,7 @@ def what_if(
                     record, "decision_maker", "answers to other questions", "learner"
                 )
             if role != "artificial":
-                cast, who = STAND_IN, "a stand-in fitted to the person's answers"
+                agents, who = STAND_IN, "a stand-in fitted to the person's answers"
             simulated += [who, "questions", "search and learner"]
         elif not run.finished:
             raise InputError(f"{record.name}: it was interrupted. Finish it with `simdm resume`.")
@@ -48,7 +48,7 @@ def what_if(
             judged = any(event["event"] == "profile" for event in run.events)
             person = record.decision_maker(judge_of(part) if judged else None)
             roles = {"decision_maker": "recorded"}
-            cast = Cast(person, script=person.questions, roles=roles)
+            agents = Agents(person, script=person.questions, roles=roles)
             recorded += ["questions", "answers"]
             simulated += ["search and learner"]
     if scenario.usage:
@@ -56,11 +56,11 @@ def what_if(
             _require_artificial(record, "mobile_users", "taps under other habits", "sorter")
             simulated += ["mobile users"]
         else:
-            roles = {**cast.roles, "mobile_users": "recorded"}
-            cast = replace(cast, users=record.users(), roles=roles)
+            roles = {**agents.roles, "mobile_users": "recorded"}
+            agents = replace(agents, users=record.users(), roles=roles)
             recorded += ["taps"]
         simulated += ["sorter"]
-    varied = perform(scenario, run.seed, out, cast)
+    varied = perform(scenario, run.seed, out, agents)
     return Replay(
         **{**vars(varied), "notes": record.notes()},
         recorded=recorded,
@@ -69,7 +69,7 @@ def what_if(
     )
 
 
-def _require_artificial(record: Record, who: str, unknown: str, table: str) -> None:
+def _require_artificial(record: RecordedRun, who: str, unknown: str, table: str) -> None:
     if (role := record.roles.get(who)) not in ("artificial", "stand-in"):
         raise InputError(
             f"{record.name}: the {who.replace('_', ' ')} of this run was {role}, so the log cannot "

@@ -8,16 +8,16 @@ import numpy as np
 from pydantic import Field
 
 from simdm.arrays import Mask, Matrix, Vector
+from simdm.configuration.settings import SettingError
 from simdm.errors import InputError
 from simdm.preferences.learner import Goals, Learner
 from simdm.preferences.norms import l_norms
-from simdm.preferences.scale import Scale
 from simdm.problems.problem import Space
+from simdm.problems.scale import Scale
 from simdm.search import scaling
 from simdm.search.decomposition import Decomposition, spread_weights
 from simdm.search.solutions import Solutions
 from simdm.search.variation import Variation
-from simdm.settings import SettingError
 
 _REVIEW_EVERY = 10  # generations between looks at the scale and at the supportive goals' progress
 _STALLED = 0.002  # of a goal's cost

@@ -8,7 +8,7 @@ import numpy as np
 
 from simdm.arrays import Indices, Matrix, Vector, kernel
 from simdm.preferences.learner import Goals
-from simdm.preferences.scale import Scale
+from simdm.problems.scale import Scale
 from simdm.search.solutions import Solutions
 
 # This share of the objectives' sum joins every cost, so that no dominated solution holds a goal.

@@ -3,9 +3,9 @@
 from typing import Any, Protocol
 
 from simdm.arrays import Matrix, Vector
-from simdm.parts import Choice, Family
+from simdm.configuration.parts import Choice, Family
 from simdm.preferences.learner import Learner
-from simdm.preferences.scale import Scale
+from simdm.problems.scale import Scale
 from simdm.search.solutions import Solutions
 
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from simdm.arrays import Matrix
 from simdm.errors import InputError
-from simdm.preferences.scale import Scale
 from simdm.problems.front import Front
 from simdm.problems.problem import Problem
+from simdm.problems.scale import Scale
 from simdm.search.coevolution import Coevolution
 from simdm.search.solutions import Solutions
 

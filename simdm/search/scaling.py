@@ -9,7 +9,7 @@ grow at once, but shrink only step by step.
 import numpy as np
 
 from simdm.arrays import Matrix, Vector
-from simdm.preferences.scale import Scale
+from simdm.problems.scale import Scale
 
 # All are shares of an objective's span.
 _IDEAL_MOVED, _NADIR_MOVED = 0.005, 0.05  # Learned weights make up for a wrong nadir only.

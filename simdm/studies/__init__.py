@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from simdm.errors import InputError
-from simdm.runs import Folder
 from simdm.scenarios import STUDIES, built_in
 from simdm.scenarios.reading import Given
+from simdm.simulation.runs import Folder
 from simdm.studies.folder import MANIFEST
 from simdm.studies.results import Study, load
 

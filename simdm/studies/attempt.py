@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from simdm.analysis.measures import measured
+from simdm.configuration.imports import Origin, describe_failure
 from simdm.errors import SimdmError
-from simdm.imports import Origin, describe_failure
 from simdm.scenarios.study import dotted
 from simdm.studies.plan import Plan, Task, drawn_for, seed_of
 
@@ -44,7 +44,7 @@ def _unpack(plan: bytes) -> Plan:
 
 
 def _run(plan: Plan, briefing: Briefing, task: Task, with_log: bool) -> Outcome:
-    from simdm.session import simulate, versions
+    from simdm.simulation.session import simulate, versions
 
     for library, version in briefing.versions.items():
         if (own := versions()[library]) != version and library != "python":

@@ -30,7 +30,7 @@ def check_jobs(jobs: Any, scheduler: Any) -> None:
 
 @contextmanager
 def workers(plan: Plan, jobs: int | None, scheduler: Any) -> Iterator[Submit]:
-    from simdm.session import versions
+    from simdm.simulation.session import versions
 
     briefing = Briefing(pickled(replace(plan, files=Snapshot({}))), versions(), plan.folders[0])
     with ExitStack() as stack:

@@ -9,11 +9,11 @@ from typing import Any
 
 import orjson
 
-from simdm import records
+from simdm.configuration.settings import explained
 from simdm.errors import InputError, SimdmError
 from simdm.files import read_text, write_atomically
 from simdm.log import check_format, to_json
-from simdm.settings import explained
+from simdm.simulation import run_folder
 
 MANIFEST, JOURNAL, ANALYSIS, LOGS = "study.json", "runs.jsonl", "analysis.json", "logs"
 
@@ -43,7 +43,7 @@ def owned(folder: Path) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
     if not (folder / MANIFEST).exists():
-        records.claim(folder)
+        run_folder.claim(folder)
     try:
         lock = FileLock(folder / ".lock").acquire(blocking=False)
     except Timeout:
@@ -106,6 +106,6 @@ def keep_log(folder: Path, log: bytes) -> None:
     started = orjson.loads(log[: log.index(b"\n")])
     finished = orjson.loads(log[log.rindex(b"\n", 0, -1) :])
     folder.mkdir(parents=True, exist_ok=True)
-    write_atomically(folder / records.EVENTS, log)
-    records.write_scenario(folder, started["scenario"])
-    records.write_summary(folder, finished["summary"])
+    write_atomically(folder / run_folder.EVENTS, log)
+    run_folder.write_scenario(folder, started["scenario"])
+    run_folder.write_summary(folder, finished["summary"])

@@ -6,7 +6,7 @@ from typing import Any
 
 import orjson
 
-from simdm.imports import reference_to
+from simdm.configuration.imports import reference_to
 from simdm.log import FORMAT
 from simdm.scenarios.study import dotted
 from simdm.studies.plan import Plan, fingerprint, objects_in
@@ -15,7 +15,7 @@ Manifest = dict[str, Any]
 
 
 def manifest_of(plan: Plan) -> Manifest:
-    from simdm.session import versions
+    from simdm.simulation.session import versions
 
     design = plan.design
     variants, cases = (list(dict.fromkeys(names)) for names in zip(*plan.cells, strict=True))

@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import Any
 
-from simdm import runs
 from simdm.analysis.measures import measured
+from simdm.configuration.settings import Settings, explained
 from simdm.errors import InputError
 from simdm.files import write_atomically
 from simdm.log import FORMAT, to_json
-from simdm.records import EVENTS, claim
 from simdm.scenarios.study import OVERALL, dotted
-from simdm.settings import Settings, explained
+from simdm.simulation import runs
+from simdm.simulation.run_folder import EVENTS, claim
 from simdm.studies.folder import ANALYSIS, JOURNAL, MANIFEST, Record, read_json, write_json
 from simdm.studies.manifest import differing
 from simdm.studies.results import TABLES, Study

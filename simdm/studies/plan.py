@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 
 import cloudpickle
 
+from simdm.configuration.imports import Origin, reference_to
+from simdm.configuration.settings import explained, within
 from simdm.errors import InputError, near_miss
-from simdm.imports import Origin, reference_to
 from simdm.scenarios import SCENARIOS, STUDIES, built_in
 from simdm.scenarios.reading import Document, Given, read
 from simdm.scenarios.scenario import SEARCH_TABLES, USAGE_TABLES
 from simdm.scenarios.study import MAX_RUNS, OVERALL, Design, Draw, dotted
-from simdm.settings import explained, within
 from simdm.streams import stream
 from simdm.studies import sources
 

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 from simdm.analysis import tables
+from simdm.configuration.imports import Origin
 from simdm.errors import InputError, SimdmError
 from simdm.files import write_atomically
-from simdm.imports import Origin
 from simdm.log import FORMAT, to_json
-from simdm.runs import Folder, Run, perform
 from simdm.scenarios.reading import Document
+from simdm.simulation.runs import Folder, Run, perform
 from simdm.studies.folder import ANALYSIS, MANIFEST, Journal, Record, read_json, write_json
 
 if TYPE_CHECKING:

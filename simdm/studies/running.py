@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from simdm.errors import InputError
-from simdm.records import SUMMARY
+from simdm.simulation.run_folder import SUMMARY
 from simdm.studies import folder as folders
 from simdm.studies.dispatch import outcomes, workers
 from simdm.studies.folder import MANIFEST, Journal, Record

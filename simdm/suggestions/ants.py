@@ -10,8 +10,8 @@ import numpy as np
 from pydantic import Field
 
 from simdm.arrays import Vector, kernel
+from simdm.configuration.settings import Share
 from simdm.errors import InputError
-from simdm.settings import Share
 from simdm.suggestions.base import PATH_LENGTH, BaseSorter, Moment, extended
 from simdm.suggestions.items import RANK, USES
 from simdm.suggestions.pheromone import Node, PheromoneGraph, after, describe

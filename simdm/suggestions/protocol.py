@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, Protocol
 
-from simdm.parts import Family
+from simdm.configuration.parts import Family
 
 Context = str | Mapping[str, str | int]
 """What the caller knows of the moment: "home", or {"place": "home", "screen": "search"}."""

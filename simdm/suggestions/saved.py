@@ -9,8 +9,8 @@ import numpy as np
 from pydantic import Field
 
 from simdm.arrays import Matrix
+from simdm.configuration.settings import Settings, Share, within
 from simdm.errors import InputError
-from simdm.settings import Settings, Share, within
 from simdm.suggestions.items import RANK, USES, Items
 from simdm.suggestions.pheromone import Node, PheromoneGraph
 from simdm.suggestions.prior import Prior, Step

@@ -9,9 +9,9 @@ from typing import Any
 
 import networkx as nx
 
+from simdm.configuration.settings import explained
 from simdm.errors import InputError
 from simdm.files import read_text, write_atomically
-from simdm.settings import explained
 from simdm.suggestions.prior import Prior, check_prior
 from simdm.suggestions.protocol import SORTERS
 from simdm.suggestions.saved import FORMAT, SavedPrior, SavedSorter, require

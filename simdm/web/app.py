@@ -16,10 +16,10 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from simdm import reports
+from simdm.configuration.settings import explained
 from simdm.errors import InputError
 from simdm.live import DECISION_MAKER, MOBILE_USERS
 from simdm.log import to_json
-from simdm.settings import explained
 from simdm.web.guard import Guard
 from simdm.web.messages import MESSAGES
 from simdm.web.seat import Seat

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from simdm.agents.protocol import Answer, Revision
+from simdm.configuration.settings import Settings
 from simdm.errors import InputError
 from simdm.live import DECISION_MAKER, MOBILE_USERS
-from simdm.settings import Settings
 from simdm.suggestions.arguments import MAX_ITEM_LENGTH
 
 Content = Mapping[str, Any]

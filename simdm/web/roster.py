@@ -7,12 +7,12 @@ from typing import Annotated
 
 from pydantic import Field, field_validator
 
-from simdm import records
+from simdm.configuration.settings import Settings, explained
 from simdm.errors import InputError
 from simdm.files import read_text, write_atomically
 from simdm.live import Sitting
 from simdm.log import FORMAT, check_format
-from simdm.settings import Settings, explained
+from simdm.simulation import run_folder
 
 ROSTER = ".links.json"
 MAX_BYTES = 1_000_000
@@ -45,8 +45,8 @@ def enrol(first: Sitting, participants: int | None) -> dict[str, Sitting]:
     for sitting in sittings.values():
         sitting.check()
     # A session that began in a terminal has a log, but no link yet.
-    if not known and not (participants is None and (first.folder / records.EVENTS).exists()):
-        records.claim(first.folder)
+    if not known and not (participants is None and (first.folder / run_folder.EVENTS).exists()):
+        run_folder.claim(first.folder)
     roster = Roster(tokens={name: known.get(name) or token_urlsafe(16) for name in names})
     content = roster.model_dump_json(indent=2).encode()
     write_atomically(first.folder / ROSTER, content, sync=True, mode=0o600)

@@ -8,8 +8,8 @@ from queue import SimpleQueue
 from threading import Thread
 from typing import Any, Literal
 
+from simdm.configuration.imports import describe_failure
 from simdm.errors import SimdmError
-from simdm.imports import describe_failure
 from simdm.live import Sitting, View
 from simdm.log import Event
 from simdm.web.messages import Message

@@ -11,7 +11,7 @@ from simdm.errors import InputError
 from simdm.preferences.compatible import Compatible
 from simdm.preferences.rules import RuleLearner
 from simdm.preferences.rules.population import Population, random_genes, readable
-from simdm.preferences.scale import Scale
+from simdm.problems.scale import Scale
 
 EVEN = np.full(3, 1 / 3)
 

@@ -2,9 +2,9 @@ import orjson
 import pytest
 
 from simdm.agents.mobile import artificial_users
-from simdm.clock.clock import Clock
-from simdm.clock.taps import start_taps
 from simdm.scenarios.usage import MobileUsers
+from simdm.simulation.clock import Clock
+from simdm.simulation.processes.taps import start_taps
 from simdm.suggestions import SORTERS
 
 

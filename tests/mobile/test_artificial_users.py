@@ -11,10 +11,10 @@ from simdm.agents.mobile import HABIT_DRIFTS, Change, Look, artificial_users
 from simdm.agents.mobile.fitting import fit_habits
 from simdm.agents.mobile.habits import DAY, Habits, RandomHabits
 from simdm.agents.mobile.reaction import Reaction
+from simdm.configuration.imports import Origin, reading_from
+from simdm.configuration.settings import explained
 from simdm.errors import InputError
-from simdm.imports import Origin, reading_from
 from simdm.scenarios.usage import MobileUsers
-from simdm.settings import explained
 
 
 def life(seed=0, **table):

@@ -13,7 +13,7 @@ from scipy import stats
 import simdm
 from simdm.cli.evaluate import evaluate as command
 from simdm.errors import InputError
-from simdm.evaluation import evaluate
+from simdm.evaluation.scoring import evaluate
 from simdm.suggestions import SORTERS
 from simdm.suggestions.readers import Taps, UsageLog
 

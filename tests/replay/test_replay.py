@@ -8,10 +8,10 @@ import simdm
 from simdm.agents.protocol import Answer
 from simdm.agents.recorded import RecordedDecisionMaker
 from simdm.cli import main
-from simdm.runs import perform
 from simdm.scenarios import SCENARIOS, built_in
 from simdm.scenarios.reading import read
-from simdm.session import Cast
+from simdm.simulation.runs import perform
+from simdm.simulation.session import Agents
 
 SHORT = {"mobile_users.days": 3}
 
@@ -202,8 +202,8 @@ def test_a_live_person_meets_another_search_through_a_stand_in(tmp_path):
                 int((question.options / [2, 4, 6] * [0.6, 0.3, 0.1]).max(axis=1).argmin())
             )
 
-    cast = Cast(Person([]), roles={"decision_maker": "live"})
-    live = perform(read({"interactions": {"count": 20}}).scenario(), 0, tmp_path, cast)
+    agents = Agents(Person([]), roles={"decision_maker": "live"})
+    live = perform(read({"interactions": {"count": 20}}).scenario(), 0, tmp_path, agents)
 
     varied = simdm.replay(live, {"search.method": "iemod"})
 

@@ -8,7 +8,7 @@ import pytest
 
 import simdm
 from simdm.analysis.summary import summarise
-from simdm.replays.record import Record
+from simdm.replays.recorded_run import RecordedRun
 
 STORED = Path(__file__).parent / "format-1"
 
@@ -22,7 +22,7 @@ def test_it_opens_whole(folder):
     stored = json.loads((folder / "summary.json").read_text())
     run = simdm.load(folder)
 
-    Record(run).require_intact()
+    RecordedRun(run).require_intact()
 
     assert run.summary == stored
     assert len(list(run.events)) == len((folder / "events.jsonl").read_bytes().splitlines())

@@ -19,7 +19,7 @@ from simdm.analysis.report.page import page
 from simdm.analysis.report.run import run_report
 from simdm.cli import main
 from simdm.errors import InputError, SimdmError
-from simdm.runs import understood
+from simdm.simulation.runs import understood
 
 
 def with_log(folder, content):

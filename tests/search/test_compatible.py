@@ -6,7 +6,7 @@ from scipy import stats
 
 from simdm.preferences.compatible import Compatible
 from simdm.preferences.norms import l_norms
-from simdm.preferences.scale import Scale
+from simdm.problems.scale import Scale
 
 A, B = [0.6, 0.4], [0.4, 0.6]
 

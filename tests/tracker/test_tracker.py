@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from simdm.errors import InputError
 from simdm.preferences.learner import LEARNERS
 from simdm.preferences.norms import l_norms
-from simdm.preferences.scale import Scale
 from simdm.preferences.surveys import Answered
 from simdm.preferences.tracker import Prior, Tracker, fit_prior
+from simdm.problems.scale import Scale
 
 FIRST, SECOND = np.array([0.15, 0.2, 0.65]), np.array([0.6, 0.25, 0.15])
 

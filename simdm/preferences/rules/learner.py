@@ -17,7 +17,7 @@ from simdm.preferences.rules.population import readable
 from simdm.preferences.rules.posterior import Posterior
 from simdm.preferences.rules.questions import question, shortfalls
 from simdm.preferences.rules.words import rules_in_words
-from simdm.preferences.scale import Scale
+from simdm.problems.scale import Scale
 
 MOST_OBJECTIVES = 60
 MOST_OPTIONS = 100

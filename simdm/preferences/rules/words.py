@@ -3,7 +3,7 @@
 import numpy as np
 
 from simdm.preferences.rules.population import Population, readable
-from simdm.preferences.scale import Scale
+from simdm.problems.scale import Scale
 
 MOST_RULES = 8
 LEAST_WEIGHT = 0.04

@@ -12,17 +12,17 @@ import numpy as np
 from pydantic import Field
 
 from simdm.arrays import Indices, Matrix, Vector
+from simdm.configuration.settings import SettingError
 from simdm.errors import InputError
 from simdm.preferences.learner import Goals
 from simdm.preferences.norms import Norm
-from simdm.preferences.scale import Scale
 from simdm.preferences.tracker.additive import AdditiveFilter, vague_prior
 from simdm.preferences.tracker.model import Change, Model
 from simdm.preferences.tracker.norm_filter import NORMS, NormFilter
 from simdm.preferences.tracker.panel import MEMBERS, Panel
 from simdm.preferences.tracker.prior import Prior
 from simdm.preferences.tracker.undirected import Undirected
-from simdm.settings import SettingError
+from simdm.problems.scale import Scale
 
 MOST_OBJECTIVES = 60
 _MOST_HAZARD = 0.25

@@ -7,10 +7,10 @@ import numpy as np
 from pydantic import model_validator
 
 from simdm.arrays import Matrix, Vector
+from simdm.configuration.settings import SettingError, Settings
 from simdm.errors import InputError
-from simdm.preferences.scale import Scale
 from simdm.preferences.tracker.additive import TERMS, absorb, contrasts, vague_prior
-from simdm.settings import SettingError, Settings
+from simdm.problems.scale import Scale
 
 _ROUNDS = 50
 _VAGUE_PEOPLE = 2  # the vague prior counts as this many, which keeps a fit to a few people wide

@@ -6,7 +6,7 @@ import numpy as np
 from moocore import is_nondominated
 
 from simdm.arrays import Mask, Matrix, Vector
-from simdm.preferences.scale import Scale
+from simdm.problems.scale import Scale
 
 MARGIN = 0.1
 """How far beyond the front's ends an inferred reference point lies, as a share of its span."""

@@ -14,7 +14,7 @@ from simdm.arrays import Matrix, Vector
 from simdm.errors import InputError
 from simdm.preferences.learner import Goals, Learner
 from simdm.preferences.norms import l_norms
-from simdm.preferences.scale import Scale
+from simdm.problems.scale import Scale
 from simdm.search.bayes import acquisitions, ascent, cube
 from simdm.search.bayes.acquisitions import Acquisition
 from simdm.search.bayes.belief import Belief

@@ -8,12 +8,12 @@ from numpy.typing import ArrayLike
 from pydantic import Field
 
 from simdm.arrays import Matrix
+from simdm.configuration.settings import SettingError, Share, explained, plain
 from simdm.errors import InputError
 from simdm.hvi.arguments import as_array
 from simdm.problems.problem import Space
 from simdm.search.protocol import SEARCHES
 from simdm.search.solutions import Solutions
-from simdm.settings import SettingError, Share, explained, plain
 
 MAX_EVALUATIONS = 2_000
 MAX_VARIABLES = 200

@@ -9,10 +9,10 @@ from typing import Any, BinaryIO
 import orjson
 import tomli_w
 
+from simdm.configuration.settings import explained
 from simdm.errors import InputError, SimdmError
 from simdm.files import write_atomically
 from simdm.log import Event, Sink, check_format, to_json
-from simdm.settings import explained
 
 EVENTS, SCENARIO, SUMMARY = "events.jsonl", "scenario.toml", "summary.json"
 

@@ -7,17 +7,17 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from simdm import records
+from simdm.configuration.settings import explained
 from simdm.errors import InputError
 from simdm.log import Event, Listener, check_format
 from simdm.scenarios.reading import Given, read
-from simdm.settings import explained
+from simdm.simulation import run_folder
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
     from simdm.scenarios.scenario import Scenario
-    from simdm.session import Cast
+    from simdm.simulation.session import Agents
 
 Folder = str | PathLike[str]
 
@@ -83,34 +83,34 @@ def perform(
     scenario: "Scenario",
     seed: int,
     out: Folder | None = None,
-    cast: "Cast | None" = None,
+    agents: "Agents | None" = None,
     listeners: Sequence[Listener] = (),
 ) -> Run:
-    """Run a checked scenario with any cast."""
-    from simdm.session import check_seed, is_precious, simulate
+    """Run a checked scenario with any agents."""
+    from simdm.simulation.session import check_seed, needs_durable_log, simulate
 
     seed = check_seed(seed)
     if out is None:
-        lines = records.EventList()
-        summary = simulate(scenario, seed, lines.append, cast, listeners)
+        lines = run_folder.EventList()
+        summary = simulate(scenario, seed, lines.append, agents, listeners)
         return Run(summary, Events(lines.events), scenario.tables, seed)
     folder = Path(out)
-    records.claim(folder)
+    run_folder.claim(folder)
     with (
-        records.cleared_after_false_start(folder),
-        records.writing(folder, "xb", is_precious(scenario, cast)) as sink,
+        run_folder.cleared_after_false_start(folder),
+        run_folder.writing(folder, "xb", needs_durable_log(scenario, agents)) as sink,
     ):
-        records.write_scenario(folder, scenario.tables)
-        summary = simulate(scenario, seed, sink, cast, listeners)
-    records.write_summary(folder, summary)
-    log = records.EventFile(folder.absolute() / records.EVENTS)
+        run_folder.write_scenario(folder, scenario.tables)
+        summary = simulate(scenario, seed, sink, agents, listeners)
+    run_folder.write_summary(folder, summary)
+    log = run_folder.EventFile(folder.absolute() / run_folder.EVENTS)
     return Run(summary, Events(log.events), scenario.tables, seed, folder)
 
 
 def load(folder: Folder) -> Run:
     """Open a run folder, or its `events.jsonl`. No code that the log names is run."""
     path = Path(folder)
-    log = records.EventFile((path / records.EVENTS if path.is_dir() else path).absolute())
+    log = run_folder.EventFile((path / run_folder.EVENTS if path.is_dir() else path).absolute())
     events = log.events()
     started = last = next(events, None)
     if started is None or started["event"] != "started":

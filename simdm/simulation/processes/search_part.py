@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping
 
 from simdm.agents.protocol import DecisionMaker, Question
-from simdm.clock.clock import Clock
-from simdm.clock.generations import Progress, evolve
-from simdm.clock.interview import Interview
 from simdm.log import Event
 from simdm.scenarios.search_part import SearchPart
 from simdm.search.protocol import is_expensive
+from simdm.simulation.clock import Clock
+from simdm.simulation.processes.generations import Progress, evolve
+from simdm.simulation.processes.interview import Interview
 
 
 def start_search(
@@ -33,7 +33,7 @@ def start_search(
     )
     progress = Progress(clock, search, learner)
     if is_expensive(part.search):
-        from simdm.clock.evaluations import work_off
+        from simdm.simulation.processes.evaluations import work_off
 
         clock.process(work_off(clock, problem, search, progress, evaluations))
     else:

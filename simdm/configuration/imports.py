@@ -74,7 +74,7 @@ def describe_failure(error: BaseException) -> str:
     if type(error.__cause__) is type(error):  # SimPy raises a copy of a process's exception.
         error = error.__cause__
     frames = traceback.extract_tb(error.__traceback__)
-    library = (sys.prefix, sys.base_prefix, str(Path(__file__).parent), "<")
+    library = (sys.prefix, sys.base_prefix, str(Path(__file__).parents[1]), "<")
     own = [frame for frame in frames if not frame.filename.startswith(library)]
     place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
     return f"{type(error).__name__}: {error}{place}"

@@ -19,8 +19,8 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
+from simdm.configuration.imports import load_object, reference_to
 from simdm.errors import InputError, near_miss
-from simdm.imports import load_object, reference_to
 
 MAX_NESTING = 20
 

@@ -5,10 +5,10 @@ from collections import defaultdict
 import simpy
 from simpy.events import ProcessGenerator
 
-from simdm.clock.clock import Clock
 from simdm.preferences.learner import Learner
 from simdm.problems.problem import Problem
 from simdm.search.protocol import Search
+from simdm.simulation.clock import Clock
 
 
 class Progress:

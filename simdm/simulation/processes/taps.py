@@ -7,11 +7,11 @@ from typing import Any
 from simpy.events import ProcessGenerator, Timeout
 
 from simdm.agents.mobile.protocol import SOURCE, Change, Leave, Look, MobileUser, Tap
-from simdm.clock.clock import TICKS_PER_SECOND, Clock
+from simdm.configuration.imports import describe_failure
+from simdm.configuration.parts import Choice
 from simdm.errors import SimdmError
-from simdm.imports import describe_failure
-from simdm.parts import Choice
 from simdm.scenarios.usage import MobileUsers
+from simdm.simulation.clock import TICKS_PER_SECOND, Clock
 from simdm.streams import stream
 from simdm.suggestions import Prior, Sorter, chance_of_screen, strongest_edges, suggest_next
 
@@ -119,7 +119,7 @@ class Phone:
 
     def _testify(self, event: str, fields: Mapping[str, Any]) -> None:
         # The checksum keeps six digits of a fraction, so the time goes in as whole ticks.
-        self._user_log.testify(event, user=self._user, **fields, tick=self._clock.now)
+        self._user_log.emit_checksummed(event, user=self._user, **fields, tick=self._clock.now)
 
     def _failure(self, method: str, error: Exception) -> SimdmError:
         place = f"{type(self._sorter).__name__}.{method} failed for user {self._user!r}"

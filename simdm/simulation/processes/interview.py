@@ -8,14 +8,14 @@ import numpy as np
 from simpy.events import ProcessGenerator
 
 from simdm.agents.protocol import SOURCE, Answer, DecisionMaker, Drifted, Question, Revision
-from simdm.clock.clock import Clock
-from simdm.clock.generations import Progress
 from simdm.preferences.learner import Learner
 from simdm.problems.problem import Problem
 from simdm.scenarios.interactions import Interactions
 from simdm.search.protocol import Search
 from simdm.search.reference import nothing_feasible
 from simdm.search.solutions import Solutions
+from simdm.simulation.clock import Clock
+from simdm.simulation.processes.generations import Progress
 
 
 @dataclass
@@ -41,7 +41,7 @@ class Interview:
     def interact(self) -> ProcessGenerator:
         generations = self.search.generations
         if profile := self.decision_maker.profile():
-            self._agent_log.testify("profile", **profile)
+            self._agent_log.emit_checksummed("profile", **profile)
         for interaction, generation in enumerate(self.settings.schedule(generations), 1):
             yield self.progress.reached(generation)
             for change in self.decision_maker.reflect(interaction):
@@ -57,7 +57,7 @@ class Interview:
             raise nothing_feasible(self.problem)
         self._look(offer, recommend=True)
         if (count := self.settings.held_out) and (pairs := self.decision_maker.hold_out(count)):
-            self._agent_log.testify("held_out", **pairs)
+            self._agent_log.emit_checksummed("held_out", **pairs)
             chances = [self.learner.predict(np.array(options)) for options in pairs["options"]]
             self._learner_log.emit("forecast", chances=np.array(chances).tolist())
 
@@ -91,7 +91,7 @@ class Interview:
             self._hear(question.interaction, answer)
         timed = {} if answer.response_time is None else {"response_time": answer.response_time}
         said = {"choice": answer.choice, "certain": answer.certain, **timed}
-        self._agent_log.testify("answer", number=number, **said)
+        self._agent_log.emit_checksummed("answer", number=number, **said)
         self._choices.append(answer.choice)
         self.learner.tell(question.options, answer.choice)
         if answer.certain and answer.choice is not None:
@@ -100,11 +100,11 @@ class Interview:
 
     def _hear(self, interaction: int, change: Drifted | Revision) -> None:
         if isinstance(change, Drifted):
-            self._agent_log.testify("drift", **self._when(interaction), **change.state)
+            self._agent_log.emit_checksummed("drift", **self._when(interaction), **change.state)
             return
         before, self._choices = self._choices, list(change.choices)
         pairs = enumerate(zip(before, self._choices, strict=False), 1)
-        self._agent_log.testify(
+        self._agent_log.emit_checksummed(
             "revision",
             **self._when(interaction),
             reversed=[number for number, (old, new) in pairs if old != new],
@@ -141,7 +141,7 @@ class Interview:
                 **self._labelled("label", pick.variables[0, 0]),
             )
         if assessment := self.decision_maker.assess(pick, primary, supportive):
-            self._agent_log.testify("assessment", generation=generation, **assessment)
+            self._agent_log.emit_checksummed("assessment", generation=generation, **assessment)
 
     def _when(self, interaction: int) -> dict[str, int]:
         return {"interaction": interaction, "generation": self.progress.generation}

@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from simdm.configuration.parts import Choice
+from simdm.configuration.settings import SettingError, explained, plain
 from simdm.errors import InputError
-from simdm.parts import Choice
 from simdm.scenarios.reading import parse_override
-from simdm.settings import SettingError, explained, plain
 from simdm.suggestions import SORTERS, Sorter
 
 _COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^{\[]*[}\]])")

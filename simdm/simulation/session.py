@@ -1,4 +1,4 @@
-"""One simulation: a scenario and a cast of agents on one clock, from `started` to `finished`."""
+"""One simulation: a scenario and its agents on one clock, from `started` to `finished`."""
 
 import gc
 import platform
@@ -13,14 +13,14 @@ from simdm.agents.artificial import ArtificialDecisionMaker
 from simdm.agents.judge import Judge
 from simdm.agents.protocol import DecisionMaker, Question
 from simdm.analysis.summary import Summary
-from simdm.clock.clock import Clock
-from simdm.clock.search_part import start_search
 from simdm.errors import InputError
 from simdm.log import FORMAT, Event, Listener, Sink, checksum
 from simdm.scenarios.scenario import Scenario
 from simdm.scenarios.search_part import SearchPart
 from simdm.search.protocol import is_expensive
 from simdm.search.reference import front_of
+from simdm.simulation.clock import Clock
+from simdm.simulation.processes.search_part import start_search
 
 if TYPE_CHECKING:
     from simdm.agents.mobile import MobileUser
@@ -29,7 +29,7 @@ MAX_SEED = 2**63 - 1
 
 
 @dataclass(frozen=True)
-class Cast:
+class Agents:
     """Who takes part. Whoever is left out is simulated from the scenario."""
 
     decision_maker: DecisionMaker | None = None
@@ -46,11 +46,11 @@ def simulate(
     scenario: Scenario,
     seed: int,
     sink: Sink,
-    cast: Cast | None = None,
+    agents: Agents | None = None,
     listeners: Sequence[Listener] = (),
 ) -> dict[str, Any]:
     """Run to the end, giving the sink each event as a line of JSON. Returns the summary."""
-    cast, summary = cast or Cast(), Summary()
+    agents, summary = agents or Agents(), Summary()
     clock = Clock(sink, [summary, *listeners])
     log = clock.log.source("simdm")
     parts = {"decision_maker": scenario.search, "mobile_users": scenario.usage}
@@ -59,20 +59,20 @@ def simulate(
         format=FORMAT,
         scenario=scenario.tables,
         seed=seed,
-        agents={who: cast.roles.get(who, "artificial") for who, part in parts.items() if part},
+        agents={who: agents.roles.get(who, "artificial") for who, part in parts.items() if part},
         versions=versions(),
         check=checksum({"scenario": scenario.tables, "seed": seed}),
     )
     if part := scenario.search:
-        decision_maker = cast.decision_maker or ArtificialDecisionMaker(
+        decision_maker = agents.decision_maker or ArtificialDecisionMaker(
             part.decision_maker, judge_of(part), part.interactions.count, seed
         )
-        start_search(clock, part, seed, decision_maker, cast.script, cast.evaluations)
+        start_search(clock, part, seed, decision_maker, agents.script, agents.evaluations)
     if usage := scenario.usage:
         from simdm.agents.mobile import artificial_users
-        from simdm.clock.taps import start_taps
+        from simdm.simulation.processes.taps import start_taps
 
-        users = artificial_users(usage.mobile_users, seed) if cast.users is None else cast.users
+        users = artificial_users(usage.mobile_users, seed) if agents.users is None else agents.users
         start_taps(clock, users, usage.mobile_users, usage.sorter, seed)
     with _collecting_rarely() if usage and usage.mobile_users.count > 1 else nullcontext():
         clock.run()
@@ -111,7 +111,7 @@ def versions() -> dict[str, str]:
     return {"python": platform.python_version(), **{name: version(name) for name in libraries}}
 
 
-def is_precious(scenario: Scenario, cast: Cast | None) -> bool:
+def needs_durable_log(scenario: Scenario, agents: Agents | None) -> bool:
     """Whether events hold what cannot be had again cheaply: a person's word, or an evaluation."""
     expensive = scenario.search is not None and is_expensive(scenario.search.search)
-    return expensive or (cast is not None and "live" in cast.roles.values())
+    return expensive or (agents is not None and "live" in agents.roles.values())

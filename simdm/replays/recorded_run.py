@@ -8,14 +8,14 @@ from typing import Any
 from simdm.agents.judge import Judge
 from simdm.agents.mobile import MobileUser, recorded_users
 from simdm.agents.recorded import RecordedDecisionMaker
+from simdm.configuration.imports import Origin
 from simdm.errors import InputError
-from simdm.imports import Origin
 from simdm.log import Event, is_intact
-from simdm.records import EVENTS
-from simdm.runs import Run, understood
 from simdm.scenarios.reading import Document
 from simdm.scenarios.scenario import SEARCH_TABLES, Scenario
-from simdm.session import versions
+from simdm.simulation.run_folder import EVENTS
+from simdm.simulation.runs import Run, understood
+from simdm.simulation.session import versions
 
 _DERIVED = (
     ("problem", "variables"),
@@ -28,7 +28,7 @@ _DERIVED = (
 )
 
 
-class Record:
+class RecordedRun:
     def __init__(self, run: Run) -> None:
         self.run = run
         self.name = str(run.folder / EVENTS) if run.folder else "the log"

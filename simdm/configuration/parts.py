@@ -18,9 +18,9 @@ import numpy as np
 from pydantic import AfterValidator, BaseModel, Field, PlainSerializer, Strict, create_model
 from pydantic_core import CoreSchema, core_schema
 
+from simdm.configuration.imports import blamed, load_object, reference_to
+from simdm.configuration.settings import SettingError, Settings, explained, plain
 from simdm.errors import near_miss
-from simdm.imports import blamed, load_object, reference_to
-from simdm.settings import SettingError, Settings, explained, plain
 
 Part = TypeVar("Part")
 

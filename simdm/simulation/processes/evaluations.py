@@ -8,11 +8,11 @@ import numpy as np
 from simpy.events import ProcessGenerator, Timeout
 
 from simdm.arrays import Vector
-from simdm.clock.clock import Clock
-from simdm.clock.generations import Progress
 from simdm.errors import InputError, SimdmError
 from simdm.log import Event
 from simdm.problems.problem import Problem
+from simdm.simulation.clock import Clock
+from simdm.simulation.processes.generations import Progress
 
 HOPELESS = 20
 """A problem that raises an error in this many first evaluations is taken to be broken."""
@@ -48,7 +48,9 @@ def work_off(
         for done in (yield clock.any_of(list(running))):
             number, evaluator, began, proposal = running.pop(done)
             outcome = outcomes.of(number, proposal)
-            log.testify("evaluation", number=number, evaluator=evaluator, began=began, **outcome)
+            log.emit_checksummed(
+                "evaluation", number=number, evaluator=evaluator, began=began, **outcome
+            )
             outcomes.check_hope()
             search.tell(outcome["variables"], outcome["objectives"], outcome["violation"])
             search.withdraw(proposal)  # A logged evaluation may have been made elsewhere.

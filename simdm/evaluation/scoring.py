@@ -10,14 +10,14 @@ import orjson
 
 from simdm.agents.mobile.recorded import RecordedUser, switches
 from simdm.analysis.scores import DAY, METRICS, Scores
-from simdm.entrants import Entrant, entrants_of
+from simdm.configuration.settings import explained
 from simdm.errors import InputError
+from simdm.evaluation.entrants import Entrant, entrants_of
 from simdm.files import write_atomically
-from simdm.records import claim
-from simdm.runs import perform
 from simdm.scenarios.scenario import Scenario
-from simdm.session import Cast, check_seed, simulate
-from simdm.settings import explained
+from simdm.simulation.run_folder import claim
+from simdm.simulation.runs import perform
+from simdm.simulation.session import Agents, check_seed, simulate
 from simdm.suggestions.arguments import check_item
 from simdm.suggestions.readers import Taps, UsageLog, read_log
 from simdm.tables import write_csv
@@ -118,10 +118,10 @@ def _run(
     users: Mapping[str, Taps], scenario: Scenario, seed: int, out: Path | None
 ) -> tuple[dict[str, Any], Scores]:
     recorded = {name: RecordedUser.tapping(taps.times, taps.items) for name, taps in users.items()}
-    cast, scores = Cast(users=recorded, roles={"mobile_users": "recorded"}), Scores()
+    agents, scores = Agents(users=recorded, roles={"mobile_users": "recorded"}), Scores()
     if out:
-        return perform(scenario, seed, out, cast, [scores]).summary, scores
-    return simulate(scenario, seed, lambda line: None, cast, [scores]), scores
+        return perform(scenario, seed, out, agents, [scores]).summary, scores
+    return simulate(scenario, seed, lambda line: None, agents, [scores]), scores
 
 
 def _result(entrant: Entrant, summary: dict, scores: Scores, best: Scores) -> dict[str, Any]:

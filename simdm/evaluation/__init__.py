@@ -1,0 +1,1 @@
+"""Sorters compared on a real usage log."""

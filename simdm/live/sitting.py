@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol, agents
+from typing import Any, Protocol, cast
 
 import orjson
 
@@ -61,8 +61,8 @@ class Sitting:
 
     def new_view(self) -> View:
         if self.role == DECISION_MAKER:
-            return InterviewView(agents(SearchPart, self.scenario.search))
-        return PhoneView(agents(UsagePart, self.scenario.usage), self.seed, self.rival)
+            return InterviewView(cast(SearchPart, self.scenario.search))
+        return PhoneView(cast(UsagePart, self.scenario.usage), self.seed, self.rival)
 
     def check(self) -> None:
         """Refuse a folder that holds another session than this one."""

@@ -9,7 +9,7 @@ from simdm.analysis.report.content import (
     Figure,
     Report,
     Section,
-    Table,
+    TextTable,
     bracketed,
     counted,
     first_of,
@@ -122,6 +122,6 @@ def _changes(changed: Mapping[str, Record]) -> Iterator[Card]:
         caption += first_of(MOST_CHANGES, len(rows), "changes")
         columns = 4 if any(row[3] for row in rows) else 3
         headings = ["Person", "Answer", "Of", "Day"][:columns]
-        table = Table(headings, [row[:columns] for row in rows[:MOST_CHANGES]])
+        table = TextTable(headings, [row[:columns] for row in rows[:MOST_CHANGES]])
         title = f"{counted(len(rows), 'likely change')} of mind"
         yield Card.of("changes", title, caption, table, wide=True)

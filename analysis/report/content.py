@@ -8,7 +8,7 @@ Figure = dict[str, Any]
 """Plotly's `data` and `layout`, as plain values: building its objects would take seconds."""
 
 
-class Table(NamedTuple):
+class TextTable(NamedTuple):
     headings: Sequence[str]
     rows: Sequence[Sequence[str]]
     prose: bool = False
@@ -21,7 +21,7 @@ class Card:
     """Names the figure in Python and on disk."""
     title: str
     caption: str
-    views: Sequence[tuple[str, Figure | Table]]
+    views: Sequence[tuple[str, Figure | TextTable]]
     """Labelled alternatives, of which one shows at a time."""
     menu: str = "View"
     """What the views differ in. Menus of one name move together."""
@@ -30,7 +30,9 @@ class Card:
     wide: bool = False
 
     @classmethod
-    def of(cls, name: str, title: str, caption: str, view: Figure | Table, **more: Any) -> "Card":
+    def of(
+        cls, name: str, title: str, caption: str, view: Figure | TextTable, **more: Any
+    ) -> "Card":
         return cls(name, title, caption, [("", view)], **more)
 
 

@@ -7,7 +7,7 @@ from simdm.analysis.report.content import (
     Card,
     Report,
     Section,
-    Table,
+    TextTable,
     bracketed,
     first_of,
     percent,
@@ -30,7 +30,7 @@ def evaluation_report(evaluation: Record) -> Report:
     ranked = dict(sorted(sorters.items(), key=lambda named: -named[1]["mrr"]))
     (name, best), *others = ranked.items()
     headline = f"{name} had {percent(best['hit_rate'])} of taps on the screen"
-    lede = "Each sorter foretold every tap before it learned from it."
+    lede = "Each sorter predicted every tap before it learned from it."
     if others:
         second, lead = others[0][0], others[0][1]["behind_best"]["mrr"]
         clear = lead["interval"] and lead["interval"][0] > 0
@@ -74,7 +74,7 @@ def _cards(evaluation: Record, ranked: Mapping[str, Record]) -> Iterator[Card]:
     yield Card.of("table", "All scores", intervals, _table(ranked), wide=True)
 
 
-def _table(ranked: Mapping[str, Record]) -> Table:
+def _table(ranked: Mapping[str, Record]) -> TextTable:
     rows = [
         [
             name,
@@ -85,4 +85,4 @@ def _table(ranked: Mapping[str, Record]) -> Table:
         for name, s in ranked.items()
     ]
     labels = [label for label, _, _ in _METRICS.values()]
-    return Table(["Sorter", *labels, "Stability", "Learns from others"], rows)
+    return TextTable(["Sorter", *labels, "Stability", "Learns from others"], rows)

@@ -8,7 +8,7 @@ from string import Template
 
 import orjson
 
-from simdm.analysis.report.content import Card, Report, Section, Table
+from simdm.analysis.report.content import Card, Report, Section, TextTable
 
 _LONGEST = 2_000
 
@@ -81,7 +81,7 @@ def _without_gaps(cards: Iterable[Card]) -> Iterator[Card]:
 
 def _card(card: Card) -> str:
     views = [view for _, view in card.views]
-    if tables := [view for view in views if isinstance(view, Table)]:
+    if tables := [view for view in views if isinstance(view, TextTable)]:
         body, button = "".join(map(_table, tables)), ""
     else:
         body = f'<div class="plot"></div>{embedded(views)}'
@@ -110,7 +110,7 @@ def _slider(card: Card) -> str:
     )
 
 
-def _table(table: Table) -> str:
+def _table(table: TextTable) -> str:
     head = "".join(_tag("th", heading) for heading in table.headings)
     body = "".join(f"<tr>{''.join(_tag('td', cell) for cell in row)}</tr>" for row in table.rows)
     return (

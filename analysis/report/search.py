@@ -4,7 +4,7 @@ from itertools import zip_longest
 from typing import Any
 
 from simdm.analysis.report.beliefs import MOST_PANELS, Panel, chance_figure, weights_figure
-from simdm.analysis.report.content import Card, Figure, Section, Table, counted, percent, tally
+from simdm.analysis.report.content import Card, Figure, Section, TextTable, counted, percent, tally
 from simdm.analysis.report.digest import Digest
 from simdm.analysis.report.drawing import (
     BLUE,
@@ -176,7 +176,9 @@ def _rules(digest: Digest) -> Card | None:
     names = digest.latest["problem"]["names"]
     key = ", ".join(f"f{k} is {name}" for k, name in enumerate(names, 1) if name != f"f{k}")
     caption = f"The most typical of the rule bases that fit the answers. {key and key + '.'}"
-    return Card.of("rules", "The learner's rules", caption, Table(headings, rows, True), wide=True)
+    return Card.of(
+        "rules", "The learner's rules", caption, TextTable(headings, rows, True), wide=True
+    )
 
 
 def _recommendation(digest: Digest) -> Card | None:
@@ -188,7 +190,7 @@ def _recommendation(digest: Digest) -> Card | None:
         "n/a" if value is None else f"{value:,.6g} {unit or ''}"
         for value, unit in zip(pick["objectives"], units, strict=True)
     ]
-    table = Table(problem["names"], [values], prose=True)
+    table = TextTable(problem["names"], [values], prose=True)
     title = f"Recommended: {pick['label']}" if "label" in pick else "The recommendation"
     return Card.of(
         "recommendation", title, f"At {digest.step} {pick['generation']:,}.", table, wide=True

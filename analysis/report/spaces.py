@@ -45,7 +45,7 @@ class Group(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Space:
+class ObjectiveSpace:
     labels: Sequence[str]
     """Of the objectives, fit for Plotly."""
     best: Vector

@@ -8,7 +8,7 @@ import numpy as np
 from simdm.analysis.report.content import Card, counted
 from simdm.analysis.report.digest import Digest, most_solutions
 from simdm.analysis.report.drawing import BLUE, CHANGE, FAINT, ORANGE, SKY, spaced, text
-from simdm.analysis.report.spaces import Group, Space
+from simdm.analysis.report.spaces import Group, ObjectiveSpace
 from simdm.arrays import Matrix
 from simdm.log import Event
 
@@ -89,7 +89,7 @@ def _matrix(rows: Any, objectives: int) -> Matrix:
     return points[(abs(points) < _HUGE).all(axis=1)]
 
 
-def _spaces(problem: Event, frames: Sequence[Sequence[Group]]) -> list[Space]:
+def _spaces(problem: Event, frames: Sequence[Sequence[Group]]) -> list[ObjectiveSpace]:
     """Axes that stand still, except while the search is so far off that the front is a speck."""
     count = len(problem["names"])
     corners = _matrix([problem[key] for key in ("ideal", "nadir") if problem[key]], count)
@@ -100,7 +100,7 @@ def _spaces(problem: Event, frames: Sequence[Sequence[Group]]) -> list[Space]:
     common = _ends(np.vstack([ends for ends, is_near in zip(own, near, strict=True) if is_near]))
     maximize, labels = np.array(problem["maximize"], bool), _labels(problem)
     return [
-        Space(labels, *np.where(maximize, ends[::-1], ends))
+        ObjectiveSpace(labels, *np.where(maximize, ends[::-1], ends))
         for ends in (common if is_near else ends for ends, is_near in zip(own, near, strict=True))
     ]
 

@@ -10,7 +10,7 @@ from simdm.analysis.report.content import (
     Figure,
     Report,
     Section,
-    Table,
+    TextTable,
     counted,
     first_of,
     tally,
@@ -102,9 +102,9 @@ def _results(summary: Record) -> Iterator[Card]:
     """For each measure: its curve if it has one, its means, and its table."""
     pen_of = pens(summary["variants"], summary["baseline"])
     means, curves = _grouped(summary["estimates"]), _grouped(summary["curves"])
-    tables: defaultdict[str, dict[str, Table]] = defaultdict(dict)
+    tables: defaultdict[str, dict[str, TextTable]] = defaultdict(dict)
     for table in comparison_tables(summary):
-        tables[table.measure][table.case] = Table(table.headings, table.rows)
+        tables[table.measure][table.case] = TextTable(table.headings, table.rows)
     for measure in summary["measures"]:
         name, title = measure["name"], _words(measure["name"]).capitalize()
         if name in curves:
@@ -189,5 +189,5 @@ def _failures(failed: Sequence[Record]) -> Iterator[Card]:
         keys = ("run", "variant", "case", "replication", "error")
         rows = [[str(run[key]) for key in keys] for run in failed[:MOST_FAILURES]]
         caption = "They count in no mean." + first_of(MOST_FAILURES, len(failed), "failures")
-        table = Table([key.capitalize() for key in keys], rows, prose=True)
+        table = TextTable([key.capitalize() for key in keys], rows, prose=True)
         yield Card.of("failed", counted(len(failed), "failed run"), caption, table, wide=True)

@@ -1,4 +1,4 @@
-"""How well a sorter's screens foretold the taps of mobile users."""
+"""How well a sorter's screens predicted the taps of mobile users."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -27,7 +27,7 @@ Summary = Mapping[str, Any]
 
 def usage_section(summary: Summary, graphs: Sequence[Event]) -> Section:
     if not summary["scored_taps"]:
-        return Section(f"{counted(summary['taps'], 'tap')}, and none that could be foretold")
+        return Section(f"{counted(summary['taps'], 'tap')}, and none that could be predicted")
     facts = [
         (f"{summary['taps']:,}", f"taps by {counted(summary['users'], 'user')}"),
         (percent(summary["hit@1"]), "at the top of the screen"),

@@ -9,7 +9,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from simdm.cli.story import story
+from simdm.cli.run_summary import run_summary
 
 _MOMENTS = 4
 _CHANGES_TOLD = 8
@@ -31,7 +31,7 @@ def answers_story(summary: Summary) -> RenderableType:
     ]
     if stand_in := summary.get("stand_in"):
         label = Text(f"\nWhat if, for {stand_in['person']}. {stand_in['label']}", style="bold")
-        parts += [label, *story(stand_in["summary"])]
+        parts += [label, *run_summary(stand_in["summary"])]
     return Group(*(Text(part) if isinstance(part, str) else part for part in parts))
 
 

@@ -52,10 +52,10 @@ def replay(
 
 
 def _account(result: "Replay") -> Iterator[Any]:
-    from simdm.cli.story import comparison, story
+    from simdm.cli.run_summary import comparison, run_summary
 
     if result.original is not None:
-        yield from story(result.summary)
+        yield from run_summary(result.summary)
         yield comparison(result.original, result.summary)
     yield f"Recorded: {', '.join(result.recorded) or 'nothing but the settings and the seed'}."
     yield f"Simulated: {', '.join(result.simulated)}."
@@ -71,11 +71,11 @@ def _account(result: "Replay") -> Iterator[Any]:
 def resume(folder: str, allow: tuple[str], as_json: bool) -> None:
     """Continue an interrupted run from its log."""
     from simdm import replays
-    from simdm.cli.story import story
+    from simdm.cli.run_summary import run_summary
 
     with shared.stdout_kept_clean():
         finished = replays.resume(folder, allow=allow)
     if as_json:
         shared.print_json(finished.summary)
     else:
-        shared.print_rich(*story(finished.summary))
+        shared.print_rich(*run_summary(finished.summary))

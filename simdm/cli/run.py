@@ -47,9 +47,9 @@ def run(
     if as_json:
         shared.print_json(finished.summary)
     else:
-        from simdm.cli.story import story
+        from simdm.cli.run_summary import run_summary
 
-        shared.print_rich(*story(finished.summary), f"For pictures: simdm report {folder}")
+        shared.print_rich(*run_summary(finished.summary), f"For pictures: simdm report {folder}")
 
 
 def _simulate(scenario: "Scenario", seed: int, folder: Path) -> "Run":

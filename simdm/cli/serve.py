@@ -56,15 +56,15 @@ def serve(
     from simdm.scenarios.reading import read
     from simdm.web import server
     from simdm.web.app import application
-    from simdm.web.roster import enrol
-    from simdm.web.seat import Seat
+    from simdm.web.links import assign_links
+    from simdm.web.session_thread import SessionThread
 
     checked = read(scenario).overridden(overrides).scenario()
     rival = entrants_of(compare, False, False)[compare].sorter if compare else None
     folder = out or shared.fresh_folder("runs", scenario)
     with server.listen(host, port) as listener:
         address = server.address_of(host, listener.getsockname()[1], url)
-        sittings = enrol(
+        sittings = assign_links(
             Sitting(checked, seed, folder, role_in(checked, seat), rival), participants
         )
         for token, sitting in sittings.items():
@@ -72,7 +72,7 @@ def serve(
             click.echo(f"{name}{address}/s/{token}/")
         click.echo(f"Recording in {folder}. Ctrl+C stops the server.", err=True)
         click.echo(way_back(folder), err=True)
-        seats = {token: Seat(sitting) for token, sitting in sittings.items()}
+        sessions = {token: SessionThread(sitting) for token, sitting in sittings.items()}
         with suppress(KeyboardInterrupt):
-            server.run(application(seats, [address]), listener)
+            server.run(application(sessions, [address]), listener)
     click.echo(f"To analyse: simdm {'study' if participants else 'report'} {folder}", err=True)

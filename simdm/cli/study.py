@@ -67,7 +67,7 @@ def study(
 
 
 def _rerun(source: str, number: int, out: Path | None, allow: tuple[str], as_json: bool) -> None:
-    from simdm.cli.story import story
+    from simdm.cli.run_summary import run_summary
     from simdm.errors import InputError
     from simdm.studies import is_study, load
 
@@ -79,7 +79,7 @@ def _rerun(source: str, number: int, out: Path | None, allow: tuple[str], as_jso
     if as_json:
         shared.print_json(run.summary)
     else:
-        shared.print_rich(*story(run.summary), f"For pictures: simdm report {folder}")
+        shared.print_rich(*run_summary(run.summary), f"For pictures: simdm report {folder}")
     for note in run.notes:
         click.echo(note, err=True)
     click.get_current_context().exit(1 if run.notes else 0)

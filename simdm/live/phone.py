@@ -18,7 +18,7 @@ class PhoneView:
     def __init__(self, part: UsagePart, seed: int, rival: Choice[Sorter] | None = None) -> None:
         self.turn = 0
         rival = rival or SORTERS.choose("trails" if part.sorter.kind == "mru" else "mru")
-        self._twin, self._rival = (_Follower(kind, part, seed) for kind in (part.sorter, rival))
+        self._twin, self._rival = (_ShadowSorter(kind, part, seed) for kind in (part.sorter, rival))
         self._items = set(part.mobile_users.habits.draw(stream(seed, "items")).popularity)
         self._places = part.mobile_users.screen
         self._opened: dict[str, int] = {}
@@ -27,15 +27,15 @@ class PhoneView:
 
     def __call__(self, event: Event) -> None:
         if event["event"] == "suggestion":
-            for follower in (self._twin, self._rival):
-                follower.look(self._places, event["time"], self._current)
+            for shadow in (self._twin, self._rival):
+                shadow.look(self._places, event["time"], self._current)
             self._twin.screen = list(event["items"])
         elif event["event"] == "selection":
             item = event["item"]
             scored = self._current not in (None, item)  # As the run's summary counts them.
-            for follower in (self._twin, self._rival):
-                follower.hits += scored and item in follower.screen
-                follower.sorter.observe(item, event["time"])
+            for shadow in (self._twin, self._rival):
+                shadow.hits += scored and item in shadow.screen
+                shadow.sorter.observe(item, event["time"])
             self._opened[item] = self._opened.get(item, 0) + 1
             self._current = item
             self._scored += scored
@@ -58,7 +58,7 @@ class PhoneView:
         }
 
 
-class _Follower:
+class _ShadowSorter:
     """A sorter that learns from the logged taps, with the draws that it would have in the run."""
 
     def __init__(self, choice: Choice[Sorter], part: UsagePart, seed: int) -> None:

@@ -22,7 +22,7 @@ from simdm.live import DECISION_MAKER, MOBILE_USERS
 from simdm.log import to_json
 from simdm.web.guard import Guard
 from simdm.web.messages import MESSAGES
-from simdm.web.seat import Seat
+from simdm.web.session_thread import SessionThread
 
 STATIC = Path(__file__).with_name("static")
 PAGES = {DECISION_MAKER: "interview.html", MOBILE_USERS: "phone.html"}
@@ -37,14 +37,16 @@ _REPORT_POLICY = (
 )
 
 
-def application(seats: Mapping[str, Seat], addresses: Collection[str] = ()) -> Starlette:
-    """`seats` are by token. `addresses` are those, beside this machine's own, that links use."""
+def application(
+    sessions: Mapping[str, SessionThread], addresses: Collection[str] = ()
+) -> Starlette:
+    """`sessions` are by token. `addresses` are those, beside this machine's own, that links use."""
 
     @asynccontextmanager
     async def lifespan(_app: Starlette) -> AsyncIterator[dict[str, Any]]:
-        yield {"seats": seats}
-        for seat in seats.values():
-            seat.close()
+        yield {"sessions": sessions}
+        for session in sessions.values():
+            session.close()
 
     return Starlette(
         routes=[
@@ -67,21 +69,21 @@ async def _front_door(_request: Request) -> Response:
 
 
 async def _page(request: Request) -> Response:
-    return FileResponse(STATIC / PAGES[_seat(request).sitting.role])
+    return FileResponse(STATIC / PAGES[_session(request).sitting.role])
 
 
 async def _state(request: Request) -> Response:
-    return _json(await _seat(request).state(PATIENCE))
+    return _json(await _session(request).state(PATIENCE))
 
 
 async def _say(request: Request) -> Response:
-    seat, kind = _seat(request), request.path_params["kind"]
-    if not (schema := MESSAGES[seat.sitting.role].get(kind)):
+    session, kind = _session(request), request.path_params["kind"]
+    if not (schema := MESSAGES[session.sitting.role].get(kind)):
         raise HTTPException(404)
     body = await request.body()
     with explained(kind):
-        saved = await seat.say(schema.model_validate_json(body))
-    return _json({"saved": saved, **await seat.state(PATIENCE)})
+        saved = await session.say(schema.model_validate_json(body))
+    return _json({"saved": saved, **await session.state(PATIENCE)})
 
 
 async def _solution(request: Request) -> Response:
@@ -97,17 +99,17 @@ async def _report(request: Request) -> Response:
     return FileResponse(report, headers={"content-security-policy": _REPORT_POLICY})
 
 
-def _seat(request: Request) -> Seat:
-    if not (seat := request.state.seats.get(request.path_params["token"])):
+def _session(request: Request) -> SessionThread:
+    if not (session := request.state.sessions.get(request.path_params["token"])):
         raise HTTPException(404, "No session has this link. Check that you have all of it.")
-    return seat
+    return session
 
 
-async def _finished(request: Request) -> Seat:
-    seat = _seat(request)
-    if (await seat.state(10 * PATIENCE))["status"] != "finished":
+async def _finished(request: Request) -> SessionThread:
+    session = _session(request)
+    if (await session.state(10 * PATIENCE))["status"] != "finished":
         raise HTTPException(404, "The session has not finished.")
-    return seat
+    return session
 
 
 def _json(content: Any) -> Response:

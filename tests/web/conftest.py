@@ -54,16 +54,19 @@ def open_app(tmp_path):
     from simdm.live import Sitting, role_in
     from simdm.scenarios.reading import read
     from simdm.web.app import application
-    from simdm.web.roster import enrol
-    from simdm.web.seat import Seat
+    from simdm.web.links import assign_links
+    from simdm.web.session_thread import SessionThread
 
     @contextmanager
     def opened(given, overrides=None, participants=None, seat=None, addresses=()):
         scenario = read(given).overridden(overrides).scenario()
         first = Sitting(scenario, 0, tmp_path / "run", role_in(scenario, seat))
-        seats = {token: Seat(sitting) for token, sitting in enrol(first, participants).items()}
-        with TestClient(application(seats, addresses), "http://127.0.0.1:8000") as client:
-            yield [Visitor(client, f"/s/{token}/") for token in seats]
+        sessions = {
+            token: SessionThread(sitting)
+            for token, sitting in assign_links(first, participants).items()
+        }
+        with TestClient(application(sessions, addresses), "http://127.0.0.1:8000") as client:
+            yield [Visitor(client, f"/s/{token}/") for token in sessions]
 
     return opened
 

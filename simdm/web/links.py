@@ -14,12 +14,12 @@ from simdm.live import Sitting
 from simdm.log import FORMAT, check_format
 from simdm.simulation import run_folder
 
-ROSTER = ".links.json"
+LINKS = ".links.json"
 MAX_BYTES = 1_000_000
 ALONE = "."
 
 
-class Roster(Settings):
+class Links(Settings):
     format: int = FORMAT
     tokens: dict[str, Annotated[str, Field(pattern=r"^[\w-]{22,}$")]] = Field(default_factory=dict)
     """By the participant's folder."""
@@ -31,7 +31,7 @@ class Roster(Settings):
         return found
 
 
-def enrol(first: Sitting, participants: int | None) -> dict[str, Sitting]:
+def assign_links(first: Sitting, participants: int | None) -> dict[str, Sitting]:
     """Sittings by token. A study's are in p001, p002... of the folder, with seeds that count up."""
     names = [ALONE] if participants is None else [f"p{n + 1:03}" for n in range(participants)]
     known = _read(first.folder).tokens
@@ -47,15 +47,15 @@ def enrol(first: Sitting, participants: int | None) -> dict[str, Sitting]:
     # A session that began in a terminal has a log, but no link yet.
     if not known and not (participants is None and (first.folder / run_folder.EVENTS).exists()):
         run_folder.claim(first.folder)
-    roster = Roster(tokens={name: known.get(name) or token_urlsafe(16) for name in names})
-    content = roster.model_dump_json(indent=2).encode()
-    write_atomically(first.folder / ROSTER, content, sync=True, mode=0o600)
-    return {roster.tokens[name]: sitting for name, sitting in sittings.items()}
+    links = Links(tokens={name: known.get(name) or token_urlsafe(16) for name in names})
+    content = links.model_dump_json(indent=2).encode()
+    write_atomically(first.folder / LINKS, content, sync=True, mode=0o600)
+    return {links.tokens[name]: sitting for name, sitting in sittings.items()}
 
 
-def _read(folder: Path) -> Roster:
-    if not (path := folder / ROSTER).exists():
-        return Roster()
+def _read(folder: Path) -> Links:
+    if not (path := folder / LINKS).exists():
+        return Links()
     text = read_text(path, MAX_BYTES)
     with explained(str(path)):
-        return Roster.model_validate_json(text)
+        return Links.model_validate_json(text)

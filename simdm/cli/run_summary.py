@@ -18,7 +18,7 @@ _FRONTS = {
 Summary = Mapping[str, Any]
 
 
-def story(summary: Summary) -> Iterator[Any]:
+def run_summary(summary: Summary) -> Iterator[Any]:
     """Tables and lines to print."""
     if "story" in summary:
         yield _questions(summary)

@@ -23,7 +23,7 @@ class _Closed(Exception):
     """The server is stopping. The log stays as it is, to be continued."""
 
 
-class Seat:
+class SessionThread:
     """Only the server's loop changes what is published, so no request sees half of a change."""
 
     def __init__(self, sitting: Sitting) -> None:

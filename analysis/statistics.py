@@ -12,6 +12,8 @@ CONFIDENCE = 0.95
 RESAMPLES = 1_999
 _MOST_FOR_BCA = 1_000  # Its jackknife is quadratic, and its correction fades as 1 / sqrt(n).
 _MOST_TO_ENUMERATE = 13
+_MOST_TO_PERMUTE = 20  # In the smaller group. Past it, the normal approximation holds with ties.
+_PERMUTATIONS = 50_000
 _ROUNDING = 1e-12
 
 Interval = list[float] | None
@@ -53,14 +55,32 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 def pointwise(curves: Matrix) -> dict[str, Any]:
     """Each column's mean, with Student's interval."""
-    from scipy.special import stdtrit
-
     n = (~np.isnan(curves)).sum(axis=0)
     with np.errstate(all="ignore"):
         mean = np.nansum(curves, axis=0) / n
-        error = np.sqrt(np.nansum((curves - mean) ** 2, axis=0) / (n - 1) / n)
-    margin = stdtrit(n - 1, (1 + CONFIDENCE) / 2) * error
+        margin = _student(n) * np.sqrt(np.nansum((curves - mean) ** 2, axis=0) / (n - 1) / n)
     return {"n": n, "mean": mean, "low": mean - margin, "high": mean + margin}
+
+
+def clustered(
+    sums: Vector, counts: Vector, limits: tuple[float, float] = (-np.inf, np.inf)
+) -> dict[str, Any]:
+    """The pooled `mean` m = sum(y) / sum(n) of clusters, and Student's `interval` if c > 1.
+
+    Over c clusters, var(m) = c / (c - 1) sum((y - m n)^2) / sum(n)^2: the variance of a ratio
+    estimate in cluster sampling (Cochran, Sampling Techniques, 1977).
+    """
+    mean, count = float(sums.sum() / counts.sum()), len(counts)
+    if count < 2:
+        return {"mean": mean, "interval": None}
+    margin = _student(count) * np.sqrt(count * (sums - mean * counts).var(ddof=1)) / counts.sum()
+    return {"mean": mean, "interval": np.clip([mean - margin, mean + margin], *limits).tolist()}
+
+
+def _student(n: Any) -> Any:
+    from scipy.special import stdtrit
+
+    return stdtrit(n - 1, (1 + CONFIDENCE) / 2)
 
 
 def _means(values: Vector, baseline: Vector, paired: bool) -> dict[str, Any]:
@@ -91,11 +111,11 @@ def _signed_ranks(values: Vector, baseline: Vector) -> dict[str, Any]:
 
     A "never" against a number is the largest difference; two of them are a tie.
     """
-    from scipy import stats
-
-    differ = ~np.isclose(values, baseline, rtol=_ROUNDING, atol=0)
-    differences = values[differ] - baseline[differ]
-    ranks = np.sign(differences) * stats.rankdata(abs(differences))
+    with np.errstate(invalid="ignore"):
+        differences = np.where(values == baseline, 0, values - baseline)
+    rounding = np.maximum(*_rounding(np.array([values, baseline])))
+    differ = abs(differences) > rounding
+    ranks = np.sign(differences[differ]) * _ranks(abs(differences[differ]), rounding[differ])
     return {
         "lower": int((ranks < 0).sum()),
         "tied": int((~differ).sum()),
@@ -110,22 +130,45 @@ def _signed_rank_p(ranks: Vector) -> float:
 
     if len(ranks) < 2:
         return 1.0
-    distinct = len(set(abs(ranks)))
-    if distinct == 1:  # With equal ranks it is the sign test, which is exact at any size.
+    if np.ptp(abs(ranks)) == 0:  # With equal ranks it is the sign test, which is exact at any size.
         return float(stats.binomtest(int((ranks > 0).sum()), len(ranks)).pvalue)
-    if distinct < len(ranks) <= _MOST_TO_ENUMERATE:  # As `wilcoxon` would, but vectorised.
+    if len(set(abs(ranks))) < len(ranks) <= _MOST_TO_ENUMERATE:  # As `wilcoxon`, 100 times faster.
         return float(stats.permutation_test((ranks,), np.sum, permutation_type="samples").pvalue)
     return float(stats.wilcoxon(ranks).pvalue)
 
 
 def _rank_sums(values: Vector, baseline: Vector) -> dict[str, Any]:
-    """Wilcoxon's rank-sum test, and 2U / (n m) - 1."""
+    """Wilcoxon's rank-sum test, by permutation for small groups with ties, and 2U / (n m) - 1."""
     from scipy import stats
 
-    test = stats.mannwhitneyu(values, baseline)
+    everyone = np.r_[values, baseline]
+    ranks = _ranks(everyone, _rounding(everyone))
+    groups, smaller = np.split(ranks, [len(values)]), min(len(values), len(baseline))
+    test = stats.mannwhitneyu(*groups, method="exact" if smaller == 1 else "auto")
     effect = 2 * test.statistic / (len(values) * len(baseline)) - 1
+    if 1 < smaller <= _MOST_TO_PERMUTE and len(set(ranks)) < len(ranks):
+        test = stats.permutation_test(
+            groups, _difference, n_resamples=_PERMUTATIONS, batch=1_000, rng=0
+        )
     p = float(np.nan_to_num(test.pvalue, nan=1))  # It is NaN when all values are the same.
     return dict.fromkeys(("lower", "tied", "higher")) | {"p": p, "effect": float(effect)}
+
+
+def _rounding(values: Any) -> Any:
+    """How far rounding may have moved each value. Near 0, the others' typical size decides."""
+    sizes = np.where(np.isfinite(values), abs(values), 0)
+    return _ROUNDING * np.maximum(sizes, np.median(sizes))
+
+
+def _ranks(values: Vector, rounding: Vector) -> Vector:
+    """From 1. Values that differ only by rounding are tied, and share their mean rank."""
+    from scipy import stats
+
+    order = np.argsort(values)
+    ordered, slack = values[order], rounding[order]
+    levels = np.zeros(len(values))
+    levels[order[1:]] = np.cumsum(ordered[1:] > ordered[:-1] + np.maximum(slack[1:], slack[:-1]))
+    return stats.rankdata(levels)
 
 
 def _bootstrap(

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
 from simdm.analysis.comparison import analyse
 from simdm.analysis.measures import measured
-from simdm.analysis.statistics import compare, describe, holm, pointwise
+from simdm.analysis.statistics import clustered, compare, describe, holm, pointwise
 
 # Darwin's differences in height between crossed and self-fertilised maize, in eighths of an inch.
 MAIZE = np.array([6, 8, 14, 16, 23, 24, 28, 29, 41, -48, 49, 56, 60, -67, 75], float)
@@ -116,3 +116,37 @@ def test_curves_are_interpolated_and_not_extrapolated():
         [2, 2, 1],
         [0, 3, 8],
     ]
+
+
+@settings(max_examples=25)
+@given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3)), min_size=14, max_size=30))
+def test_rounding_breaks_no_tie(pairs):
+    counts, baseline = np.array(pairs, float).T
+
+    thirds, whole = compare(counts / 3, baseline / 3), compare(counts, baseline)
+
+    assert (thirds["p"], thirds["effect"]) == (whole["p"], whole["effect"])
+
+
+@pytest.mark.parametrize(
+    ("values", "baseline", "p"),
+    [
+        ([1, 1, 1], [0, 0, 0], 2 / 20),
+        ([0.1 + 0.2, 0.3, 0.3], [0.3, 0.3, 0], 1),
+        ([1], [0] * 9, 2 / 10),
+        ([NEVER] * 4, [1, 1, 2, NEVER], 2 * 5 / 70),
+    ],
+)
+def test_small_groups_with_ties_get_the_permutation_test(values, baseline, p):
+    gaps = [np.nan] * len(values), [np.nan] * len(baseline)
+
+    assert compare(np.r_[values, gaps[1]], np.r_[gaps[0], baseline])["p"] == pytest.approx(p)
+
+
+def test_clusters_of_one_size_give_students_interval_of_their_means():
+    sums = np.array([3.0, 5, 4, 9])
+
+    found = clustered(sums, np.full(4, 10))
+
+    assert found["interval"] == pytest.approx(stats.ttest_1samp(sums / 10, 0).confidence_interval())
+    assert clustered(sums[:1], np.array([10])) == {"mean": 0.3, "interval": None}

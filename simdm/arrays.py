@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar, cast
+from functools import partial
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +24,22 @@ def kernel(function: Function) -> Function:
     """
     import numba
 
+    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        return np.errstate(all="ignore")(function)
     compiled = numba.njit(function, error_model="numpy", nogil=True)
     with suppress(RuntimeError):  # The install and the home folder may both be read-only.
         compiled.enable_caching()
+        cache = compiled._cache
+        cache.load_overload = partial(_or_forget, cache, cache.load_overload)
+        cache.save_overload = partial(_or_forget, cache, cache.save_overload)
     return cast(Function, compiled)
+
+
+def _or_forget(cache: Any, step: Callable[..., Any], *arguments: Any) -> Any:
+    """A damaged or full cache only costs a compilation. Its index must not outlive the failure."""
+    try:
+        return step(*arguments)
+    except Exception:
+        with suppress(OSError):
+            cache.flush()
+        return None

@@ -1,11 +1,19 @@
-"""Reading users' text files, and writing ours whole or not at all."""
+"""Reading users' text files, and writing ours: whole or not at all, and never through a link.
+
+A folder may come from someone else, so a link found in it could lead to any of the user's files.
+What is made in a folder that is private to its owner is private too.
+"""
 
 import os
-import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
-from simdm.errors import InputError
+from simdm.errors import InputError, SimdmError
+
+PRIVATE = 0o700
 
 
 def read_text(path: Path, limit: int) -> str:
@@ -24,13 +32,15 @@ def read_text(path: Path, limit: int) -> str:
 
 
 def write_atomically(path: Path, content: bytes, *, sync: bool = False, mode: int = 0o666) -> None:
-    """Replace `path` in one step. With `sync`, the content also survives a power cut."""
-    path = path.resolve()  # A link stays a link.
+    """Replace `path` in one step. With `sync`, the content also survives a power cut.
+
+    A link is replaced too. To follow one that the user named, pass `path.resolve()`.
+    """
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
     try:
-        with open(draft, "xb", opener=partial(os.open, mode=mode)) as file:
-            if path.exists():  # A private file stays private.
-                shutil.copymode(path, draft)
+        with open_own(draft, "xb", mode) as file:
+            if path.exists() and not path.is_symlink():  # A private file stays private.
+                draft.chmod(path.stat().st_mode & mode & _allowed_in(path.parent))
             file.write(content)
             if sync:
                 file.flush()
@@ -39,3 +49,52 @@ def write_atomically(path: Path, content: bytes, *, sync: bool = False, mode: in
     except BaseException:
         draft.unlink(missing_ok=True)
         raise
+
+
+def open_own(path: Path, how: str, mode: int = 0o666) -> BinaryIO:
+    """Open a file of one of our folders for writing in place, as with "xb" or "a+b"."""
+    _refuse_link(path)
+    opener = partial(os.open, mode=mode & _allowed_in(path.parent))
+    return open(path, how, opener=opener)  # type: ignore[return-value]
+
+
+def subfolder(folder: Path, *names: str) -> Path:
+    """Make, or find, folder/name/name..."""
+    for name in names:
+        folder /= name
+        _refuse_link(folder)
+        folder.mkdir(_allowed_in(folder.parent), exist_ok=True)
+    return folder
+
+
+@contextmanager
+def locked(folder: Path, busy: str) -> Iterator[None]:
+    """One writer at a time; another is told `busy`. The system frees a killed holder's lock."""
+    from filelock import FileLock, Timeout
+
+    _refuse_link(path := folder / ".lock")
+    try:
+        lock = FileLock(path, thread_local=False).acquire(blocking=False)
+    except Timeout:
+        raise SimdmError(f"{folder}: {busy}") from None
+    try:
+        with lock:
+            yield
+    finally:
+        path.unlink(missing_ok=True)
+
+
+def is_private(folder: Path) -> bool:
+    return not folder.stat().st_mode & 0o077
+
+
+def _allowed_in(folder: Path) -> int:
+    return PRIVATE if is_private(folder) else 0o777
+
+
+def _refuse_link(path: Path) -> None:
+    if path.is_symlink() or (path.is_file() and path.stat().st_nlink > 1):
+        raise InputError(
+            f"{path}: is a link, and simdm writes through none that it finds. "
+            "Remove it, or put a copy in its place."
+        )

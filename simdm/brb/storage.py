@@ -33,7 +33,9 @@ def save(path: Path, rules: RuleBase, utilities: Vector) -> None:
     table: dict[str, Any] = {"format": FORMAT, "utilities": utilities}
     table |= {field.name: getattr(rules, field.name) for field in fields(rules)}
     try:
-        write_atomically(path, orjson.dumps(plain(table), option=orjson.OPT_APPEND_NEWLINE))
+        write_atomically(
+            path.resolve(), orjson.dumps(plain(table), option=orjson.OPT_APPEND_NEWLINE)
+        )
     except OSError as error:
         raise SimdmError(f"{path}: cannot be written: {error.strerror}.") from None
 

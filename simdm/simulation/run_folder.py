@@ -1,6 +1,8 @@
 """Where a run's events are kept: in memory, or in a run folder."""
 
 import os
+from codecs import BOM_UTF8
+from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,8 +12,8 @@ import orjson
 import tomli_w
 
 from simdm.configuration.settings import explained
-from simdm.errors import InputError, SimdmError
-from simdm.files import write_atomically
+from simdm.errors import InputError
+from simdm.files import PRIVATE, locked, open_own, write_atomically
 from simdm.log import Event, Sink, check_format, to_json
 
 EVENTS, SCENARIO, SUMMARY = "events.jsonl", "scenario.toml", "summary.json"
@@ -28,37 +30,58 @@ class EventList(list[bytes]):
         return map(orjson.loads, self)
 
 
-class EventFile:
-    """A log on disk, read afresh on each pass, so that its size does not matter."""
+class JsonLines:
+    """A file that grows by lines of JSON. A last line that a kill cut short does not count."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.whole_bytes = 0
-        """After a pass: how much of the file holds whole events."""
+        """After a pass: how much of the file holds whole lines."""
         self.cut_line: int | None = None
         """After a pass: the number of a last line that was cut short."""
 
-    def events(self) -> Iterator[Event]:
+    def lines(self) -> Iterator[tuple[int, Any]]:
+        """Each line's number and content, read afresh, so that the file's size does not matter."""
         try:
             with self.path.open("rb") as file:
                 yield from self._parse(file)
         except OSError as error:
             raise InputError(f"{self.path}: cannot be read: {error.strerror}.") from None
 
-    def _parse(self, file: BinaryIO) -> Iterator[Event]:
+    @contextmanager
+    def appending(self) -> Iterator[BinaryIO]:
+        """The file, made to end with a whole line."""
+        with open_own(self.path, "a+b") as file:
+            deque(self.lines(), maxlen=0)
+            file.truncate(self.whole_bytes)
+            file.seek(max(self.whole_bytes - 1, 0))
+            if file.read(1) not in (b"", b"\n"):
+                file.write(b"\n")
+                file.flush()
+            yield file
+
+    def _parse(self, file: BinaryIO) -> Iterator[tuple[int, Any]]:
         self.cut_line = None
         for number, line in enumerate(iter(lambda: file.readline(MAX_LINE), b""), 1):
             try:
-                event = orjson.loads(line.removeprefix(b"\xef\xbb\xbf") if number == 1 else line)
+                content = orjson.loads(line.removeprefix(BOM_UTF8) if number == 1 else line)
             except orjson.JSONDecodeError as error:
                 if line.isspace():
                     continue
                 if line.endswith(b"\n") or file.read(1):
-                    raise InputError(
-                        f"{self.path}: line {number}: not JSON: {error.msg}."
-                    ) from None
+                    cause = f"line {number}: not JSON: {error.msg}."
+                    raise InputError(f"{self.path}: {cause}") from None
                 self.cut_line, self.whole_bytes = number, file.tell() - len(line)
                 return
+            yield number, content
+        self.whole_bytes = file.tell()
+
+
+class EventFile(JsonLines):
+    """A log on disk."""
+
+    def events(self) -> Iterator[Event]:
+        for number, event in self.lines():
             if number == 1 and isinstance(event, dict) and "format" in event:
                 with explained(str(self.path)):
                     check_format(event["format"])
@@ -66,14 +89,18 @@ class EventFile:
                 cause = "not an event, which has seq, time, event and source."
                 raise InputError(f"{self.path}: line {number}: {cause}")
             yield event
-        self.whole_bytes = file.tell()
 
 
-def claim(folder: Path) -> None:
-    """Make a folder for new results. One that holds anything is refused."""
+def claim(folder: Path, *, private: bool = False) -> None:
+    """Make a folder for new results. One that holds anything is refused.
+
+    A `private` one is for a person's taps or answers: only its owner can read what it will hold.
+    """
     try:
         folder.mkdir(parents=True, exist_ok=True)
         taken = any(not entry.name.startswith(".") for entry in folder.iterdir())
+        if private and not taken:
+            folder.chmod(PRIVATE)
     except OSError as error:
         raise InputError(f"{folder}: cannot be made a folder: {error.strerror}.") from None
     if taken:
@@ -99,12 +126,16 @@ def cleared_after_false_start(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def writing(folder: Path, mode: str, durable: bool) -> Iterator[Sink]:
-    """A sink into the folder's log: mode "xb" starts it and "ab" continues it.
+    """A sink into the folder's log: mode "xb" starts it and "ab" mends and continues it.
 
     A durable sink writes each event before it returns. It also waits for the disk if the event is
     one with a checksum, which cannot be computed again. The other sink is buffered.
     """
-    with _locked(folder), (folder / EVENTS).open(mode) as file:
+    log = folder / EVENTS
+    with (
+        locked(folder, "another process is still writing this run."),
+        JsonLines(log).appending() if mode == "ab" else open_own(log, mode) as file,
+    ):
 
         def write(line: bytes) -> None:
             file.write(line)
@@ -115,23 +146,6 @@ def writing(folder: Path, mode: str, durable: bool) -> Iterator[Sink]:
                 os.fsync(file.fileno())
 
         yield write
-
-
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    """One writer at a time. The system frees the lock if its holder is killed."""
-    from filelock import FileLock, Timeout
-
-    path = folder / ".lock"
-    try:
-        lock = FileLock(path, thread_local=False).acquire(blocking=False)
-    except Timeout:
-        raise SimdmError(f"{folder}: another process is still writing this run.") from None
-    try:
-        with lock:
-            yield
-    finally:
-        path.unlink(missing_ok=True)
 
 
 def write_scenario(folder: Path, tables: Mapping[str, Any]) -> None:

@@ -1,8 +1,8 @@
 """A study's folder: what was planned, and a line for each run."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -10,8 +10,8 @@ from typing import Any
 import orjson
 
 from simdm.configuration.settings import explained
-from simdm.errors import InputError, SimdmError
-from simdm.files import read_text, write_atomically
+from simdm.errors import InputError
+from simdm.files import locked, read_text, subfolder, write_atomically
 from simdm.log import check_format, to_json
 from simdm.simulation import run_folder
 
@@ -37,61 +37,21 @@ def write_json(path: Path, content: Mapping[str, Any]) -> None:
     write_atomically(path, to_json(content), sync=True)
 
 
-@contextmanager
-def owned(folder: Path) -> Iterator[None]:
+def owned(folder: Path) -> AbstractContextManager[None]:
     """Be the only writer of a folder that is new or holds a study."""
-    from filelock import FileLock, Timeout
-
     if not (folder / MANIFEST).exists():
         run_folder.claim(folder)
-    try:
-        lock = FileLock(folder / ".lock").acquire(blocking=False)
-    except Timeout:
-        raise SimdmError(f"{folder}: another process is running this study.") from None
-    with lock:
-        yield
+    return locked(folder, "another process is running this study.")
 
 
-class Journal:
+def read_journal(folder: Path) -> Iterator[Record]:
     """Runs in the order in which they ended. A later line replaces a failed run's."""
-
-    def __init__(self, folder: Path) -> None:
-        self._path = folder / JOURNAL
-        self._whole_bytes = 0
-
-    def read(self) -> list[Record]:
-        """A last line that a kill cut short does not count."""
-        if not self._path.exists():
-            return []
-        with self._path.open("rb") as file:
-            found, self._whole_bytes = [], 0
-            for number, line in enumerate(file, 1):
-                if line.endswith(b"\n"):
-                    self._whole_bytes += len(line)
-                    found += [] if line.isspace() else [self._parse(line, number)]
-        return found
-
-    @contextmanager
-    def appending(self) -> Iterator[Callable[[Record], None]]:
-        """Continue after what `read` found."""
-        with self._path.open("ab") as file:
-            file.truncate(self._whole_bytes)
-
-            def append(record: Record) -> None:
-                file.write(to_json(record))
-                file.flush()
-
-            yield append
-
-    def _parse(self, line: bytes, number: int) -> Record:
-        try:
-            record = orjson.loads(line)
-        except orjson.JSONDecodeError:
-            record = None
+    path = folder / JOURNAL
+    for number, record in run_folder.JsonLines(path).lines() if path.exists() else ():
         if not isinstance(record, dict) or not record.keys() >= _KEY:
             cause = "not a run's record. Delete the line, and the study repeats that run."
-            raise InputError(f"{self._path}: line {number}: {cause}")
-        return record
+            raise InputError(f"{path}: line {number}: {cause}")
+        yield record
 
 
 def log_folder(folder: Path, variant: str, case: str, replication: int) -> Path:
@@ -101,11 +61,11 @@ def log_folder(folder: Path, variant: str, case: str, replication: int) -> Path:
     return folder / LOGS / f"{words}-{digest}" / str(replication)
 
 
-def keep_log(folder: Path, log: bytes) -> None:
+def keep_log(study: Path, task: tuple[str, str, int], log: bytes) -> None:
     """Write a run folder. The summary comes last, and shows that the folder is whole."""
     started = orjson.loads(log[: log.index(b"\n")])
     finished = orjson.loads(log[log.rindex(b"\n", 0, -1) :])
-    folder.mkdir(parents=True, exist_ok=True)
+    folder = subfolder(study, *log_folder(Path(), *task).parts)
     write_atomically(folder / run_folder.EVENTS, log)
     run_folder.write_scenario(folder, started["scenario"])
     run_folder.write_summary(folder, finished["summary"])

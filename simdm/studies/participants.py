@@ -109,6 +109,6 @@ def _make_room(out: Path, beside_runs: bool) -> None:
         if not is_gathered(out):
             raise InputError(f"{out}: holds a different study. Name a new folder with --out.")
     elif not beside_runs:
-        claim(out)
+        claim(out, private=True)
     elif taken := [name for name in (JOURNAL, ANALYSIS, *TABLES) if (out / name).exists()]:
         raise InputError(f"{out / taken[0]}: simdm never overwrites. Name a new folder with --out.")

@@ -17,7 +17,7 @@ from simdm.files import write_atomically
 from simdm.log import FORMAT, to_json
 from simdm.scenarios.reading import Document
 from simdm.simulation.runs import Folder, Run, perform
-from simdm.studies.folder import ANALYSIS, MANIFEST, Journal, Record, read_json, write_json
+from simdm.studies.folder import ANALYSIS, MANIFEST, Record, read_journal, read_json, write_json
 
 if TYPE_CHECKING:
     import pandas
@@ -162,7 +162,7 @@ class Study:
 def load(folder: Folder) -> Study:
     """Open a study's folder, finished or not. Nothing is run or written."""
     path = Path(folder)
-    manifest, records = read_json(path / MANIFEST), Journal(path).read()
+    manifest, records = read_json(path / MANIFEST), read_journal(path)
     with damage_reported(path):
         found = Study.assembled(manifest, records, path)
         tables.markdown(found.summary)  # So that any damage shows now.

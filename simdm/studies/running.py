@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from simdm.errors import InputError
-from simdm.simulation.run_folder import SUMMARY
+from simdm.log import to_json
+from simdm.simulation.run_folder import SUMMARY, JsonLines
 from simdm.studies import folder as folders
 from simdm.studies.dispatch import outcomes, workers
-from simdm.studies.folder import MANIFEST, Journal, Record
+from simdm.studies.folder import JOURNAL, MANIFEST, Record
 from simdm.studies.manifest import Manifest, as_stored, conflicts, manifest_of, upgrades
 from simdm.studies.plan import Plan, Task, drawn_for, seed_of
 from simdm.studies.results import Study, damage_reported
@@ -25,8 +26,7 @@ def conduct(
         known: dict[Task, Record] = {}
         if out:
             stack.enter_context(folders.owned(out))
-            journal = Journal(out)
-            known = _by_task(journal.read())
+            known = _by_task(folders.read_journal(out))
         pending = [
             task for task in plan.tasks() if not _is_done(task, known, out if logs else None)
         ]
@@ -36,7 +36,7 @@ def conduct(
         submit = stack.enter_context(workers(plan, jobs, scheduler)) if pending else None
         if out:
             folders.write_json(out / MANIFEST, manifest)
-            append = stack.enter_context(journal.appending())
+            journal = stack.enter_context(JsonLines(out / JOURNAL).appending())
         if submit:
             progress(total - len(pending), total)
             for done, (task, outcome) in enumerate(outcomes(submit, pending, logs), 1):
@@ -44,9 +44,10 @@ def conduct(
                     plan.files.check_unchanged()
                 known[task] = _identity(plan, task) | outcome.record
                 if out:
-                    append(known[task])
+                    journal.write(to_json(known[task]))
+                    journal.flush()
                     if outcome.log:
-                        folders.keep_log(folders.log_folder(out, *task), outcome.log)
+                        folders.keep_log(out, task, outcome.log)
                 progress(total - len(pending) + done, total)
         return Study.assembled(manifest, known.values(), out).saved()
 

@@ -52,7 +52,8 @@ def test_opening_a_study_imports_none_of_its_modules(own, finished, monkeypatch)
         ("study.json", '"format":1', '"format":2', "2 is newer"),
         ("study.json", '"cells"', '"sells"', "damaged: it lacks 'cells'"),
         ("study.json", "{", "[", "not JSON"),
-        ("runs.jsonl", '"case"', "case", "line 1: not a run's record"),
+        ("runs.jsonl", '"case"', "case", "line 1: not JSON"),
+        ("runs.jsonl", '"case"', '"vase"', "line 1: not a run's record"),
         ("runs.jsonl", '"curves"', '"bends"', "damaged"),
     ],
 )

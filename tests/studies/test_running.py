@@ -227,3 +227,18 @@ def test_a_failed_run_is_tried_again_and_a_study_grows_without_repeating_others(
     assert "out of memory" in shown.stderr
     assert grown.runs[:24] == before
     assert (grown.summary["finished"], len(journal(finished))) == (28, 29)
+
+
+@pytest.mark.parametrize("name", ["runs.jsonl", ".lock", "logs"])
+def test_a_study_writes_through_no_link_in_its_folder(tmp_path, name):
+    design, out, mine = {"scenario": TAPS, "replications": 1}, tmp_path / "out", tmp_path / "mine"
+    mine.mkdir()
+    (mine / "notes").write_text("mine")
+    out.mkdir()
+    (out / "study.json").symlink_to(mine / "notes")
+    (out / name).symlink_to(mine if name == "logs" else mine / "notes")
+
+    with pytest.raises(simdm.InputError, match="is a link"):
+        simdm.study(design, out, jobs=1, logs=True)
+
+    assert [path.read_text() for path in mine.iterdir()] == ["mine"]

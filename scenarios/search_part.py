@@ -84,7 +84,7 @@ class SearchPart(Settings):
     def _check_fit(self) -> Self:
         """Check what one table asks of another, and spell out the defaults that follow."""
         self._check_decision_maker(self.whole_problem.objectives)
-        cells = self.search.settings.get("population", 1) * len(self.whole_problem.lower)
+        cells = self.search.settings.get("population", 1) * len(self.whole_problem.space.lower)
         if cells > MAX_CELLS:
             cause = f"population x variables is {cells:,}, past the limit of {MAX_CELLS:,}."
             raise SettingError.at("search.population", cause)

@@ -5,9 +5,11 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator
 
 from simdm.configuration.parts import Choice, Family
-from simdm.problems.problem import Problem, Space
+from simdm.problems.problem import Problem
+from simdm.problems.space import Space
+from simdm.problems.variables import Variable
 
-__all__ = ["PROBLEMS", "Problem", "Space", "get"]
+__all__ = ["PROBLEMS", "Problem", "Space", "Variable", "get"]
 
 _SUITES = {
     "zdt": [f"ZDT{number}" for number in (1, 2, 3, 4, 6)],
@@ -20,8 +22,8 @@ _SUITES = {
 PROBLEMS: Family[Problem] = Family(
     "problem",
     {
-        "function": "simdm.problems.own:Function",
-        "pymoo": "simdm.problems.own:Pymoo",
+        "function": "simdm.problems.function:Function",
+        "pymoo": "simdm.problems.from_pymoo:Pymoo",
         "table": "simdm.problems.table:Table",
         "sorter-tuning": "simdm.tuning:SorterTuning",
         **{
@@ -43,9 +45,13 @@ def _name_own_problem(given: Any) -> Any:
     if not isinstance(given, dict):
         return given
     if "table" in given:
-        from simdm.problems.table import with_rows
+        from simdm.problems.files import with_alternatives
 
-        return with_rows(given)
+        return with_alternatives(given)
+    if isinstance(given.get("reference_front"), str):
+        from simdm.problems.files import with_front
+
+        given = with_front(given)
     kind = next((kind for kind in ("function", "pymoo") if kind in given), None)
     return {"name": kind, **given} if kind and "name" not in given else given
 

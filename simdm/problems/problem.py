@@ -1,73 +1,26 @@
-"""What a problem is, and what a search may know of it."""
+"""What a problem is."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import cached_property
 from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
-from simdm.arrays import Mask, Matrix, Vector
+from simdm.arrays import Matrix, Vector
 from simdm.configuration.imports import blamed, describe_failure
 from simdm.configuration.settings import SettingError
 from simdm.errors import InputError, SimdmError
 from simdm.problems.front import Front
 from simdm.problems.scale import Scale
+from simdm.problems.space import Space
+from simdm.problems.variables import MAX_VARIABLES, Variable
 
 MAX_OBJECTIVES = 10
-MAX_VARIABLES = 10_000
 
 Objectives = Annotated[int, Field(ge=2, le=MAX_OBJECTIVES)]
 Variables = Annotated[int, Field(ge=2, le=MAX_VARIABLES)]
-
-
-@dataclass(frozen=True)
-class Space:
-    """Where a search may look, and how to read what it finds."""
-
-    lower: Vector
-    upper: Vector
-    integer: Mask
-    maximize: Mask
-    scale: Scale | None = None
-    """The ideal and nadir, where they are known."""
-    alternatives: Matrix | None = None
-    """The variables of every solution, where they can be listed."""
-
-    @classmethod
-    def box(
-        cls,
-        lower: Any,
-        upper: Any,
-        objectives: int,
-        integer: Sequence[bool] | None = None,
-        maximize: Sequence[bool] | None = None,
-        **known: Any,
-    ) -> "Space":
-        """A space from plain lists. The bounds of an integer variable are rounded inwards."""
-        whole = np.zeros(len(lower), bool) if integer is None else np.array(integer, bool)
-        return cls(
-            np.where(whole, np.ceil(lower), lower).astype(float),
-            np.where(whole, np.floor(upper), upper).astype(float),
-            whole,
-            np.zeros(objectives, bool) if maximize is None else np.array(maximize, bool),
-            **known,
-        )
-
-    @property
-    def objectives(self) -> int:
-        return len(self.maximize)
-
-    @cached_property
-    def signs(self) -> Vector:
-        """Objectives times these are all minimised."""
-        return np.where(self.maximize, -1.0, 1.0)
-
-    def from_unit(self, unit: Matrix) -> Matrix:
-        """Points of the unit cube as variables. Each value of an integer gets an equal share."""
-        spread = self.lower + unit * (self.upper - self.lower + self.integer)
-        return np.minimum(np.where(self.integer, np.floor(spread), spread), self.upper)
 
 
 class Problem:
@@ -84,6 +37,8 @@ class Problem:
     """For a problem that lists its solutions, their names. The one variable is then an index."""
     notes: Any = None
     """Sentences for whoever reads a run's story."""
+    named: tuple[Variable, ...] = ()
+    """Named variables that lie `side_by_side`, in place of `lower`, `upper` and `integer`."""
 
     def evaluate(self, variables: Matrix) -> Matrix:
         """One row of objectives, in their own units and signs, per row of variables."""
@@ -107,9 +62,32 @@ class Problem:
 
     @cached_property
     def space(self) -> Space:
+        known = self._known() | {"maximize": self.maximize, "scale": self.known_scale()}
+        if self.named:
+            return Space.of(self.named, self.objectives, **known)
         listed = None if self.labels is None else np.arange(float(len(self.labels)))[:, None]
-        shape = (self.lower, self.upper, self.objectives, self.integer, self.maximize)
-        return Space.box(*shape, scale=self.known_scale(), alternatives=listed)
+        shape = (self.lower, self.upper, self.objectives, self.integer)
+        return Space.box(*shape, alternatives=listed, **known)
+
+    def _known(self) -> dict[str, Any]:
+        """Further fields of the space."""
+        return {}
+
+    def design(self, solution: Vector) -> dict[str, Any]:
+        """One solution's variables by name, as plain values; empty if they have no names."""
+        row = np.asarray(solution, dtype=float)[None]
+        values = {variable.name: variable.decode(row).tolist()[0] for variable in self.named}
+        # A pymoo Choice may hold any object, which no log can.
+        return {
+            name: value if isinstance(value, str | int | float | list) else str(value)
+            for name, value in values.items()
+        }
+
+    def identify(self, solution: Vector) -> dict[str, Any]:
+        """What an event says of a solution beside its numbers: its label or its design, if any."""
+        if self.labels is not None:
+            return {"label": self.labels[int(solution[0])]}
+        return {"design": self.design(solution)} if self.named else {}
 
     @property
     def title(self) -> str:
@@ -118,7 +96,7 @@ class Problem:
 
     def check(self) -> None:
         """Refuse a subclass that does not say what a search needs to know."""
-        for needed in ("objectives", "lower", "upper"):
+        for needed in ("objectives",) if self.named else ("objectives", "lower", "upper"):
             if getattr(self, needed, None) is None:
                 raise InputError(f"{self.title} must set {needed!r}.")
         if not 2 <= self.objectives <= MAX_OBJECTIVES:
@@ -163,14 +141,17 @@ class Problem:
 
     def _measure(self, variables: Matrix) -> tuple[Matrix, Vector]:
         # Copies, as users' code may write to its argument.
-        return self.evaluate(variables.copy()), self.violations(variables.copy())
+        objectives = self.evaluate(variables.copy())
+        constrained = type(self).violations is not Problem.violations
+        return objectives, self.violations(variables.copy() if constrained else variables)
 
     def rows(self, variables: Any) -> Matrix:
         """The argument of `evaluate` as a matrix of the right width."""
         matrix = np.ascontiguousarray(variables, dtype=float)
-        if matrix.ndim != 2 or matrix.shape[1] != len(self.lower):
+        columns = self.named[-1].columns.stop if self.named else len(self.lower)
+        if matrix.ndim != 2 or matrix.shape[1] != columns:
             raise InputError(
-                f"{self.title} takes a row of {len(self.lower)} variables per solution, "
+                f"{self.title} takes a row of {columns} variables per solution, "
                 f"but got shape {matrix.shape}."
             )
         return matrix
@@ -182,15 +163,20 @@ class PartlyHidden(Problem):
     def __init__(self, whole: Problem, visible: Sequence[int]) -> None:
         self._whole, self._visible = whole, list(visible)
         self.objectives = len(visible)
-        self.lower, self.upper, self.integer = whole.lower, whole.upper, whole.integer
-        self.labels, self.notes = whole.labels, whole.notes
-        self.maximize = whole.space.maximize[self._visible]
+        self.lower, self.upper = whole.space.lower, whole.space.upper
+        self.labels, self.notes, self.named = whole.labels, whole.notes, whole.named
         self.names = [whole.objective_names()[index] for index in visible]
         self.units = whole.units and [whole.units[index] for index in visible]
 
-    def known_scale(self) -> Scale | None:
-        scale = self._whole.space.scale
-        return scale and Scale(scale.ideal[self._visible], scale.nadir[self._visible])
+    @cached_property
+    def space(self) -> Space:
+        whole, visible = self._whole.space, self._visible
+        return replace(
+            whole,
+            maximize=whole.maximize[visible],
+            scale=whole.scale and Scale(whole.scale.ideal[visible], whole.scale.nadir[visible]),
+            ideal=None if whole.ideal is None else whole.ideal[visible],
+        )
 
     def _measure(self, variables: Matrix) -> tuple[Matrix, Vector]:
         objectives, violations = self._whole.measure(variables)

@@ -1,16 +1,13 @@
 """A table of alternatives to choose among."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any
 
 import numpy as np
-from pydantic import Field
 
 from simdm.arrays import Matrix
-from simdm.configuration.imports import current_origin
 from simdm.configuration.settings import SettingError
+from simdm.problems.described import Described, Rows
 from simdm.problems.front import Front
-from simdm.problems.own import Described
 from simdm.problems.scale import Scale
 
 
@@ -18,7 +15,7 @@ from simdm.problems.scale import Scale
 class Table(Described):
     """Alternatives, a row each. `table = "cars.csv"` reads them, and `columns` picks objectives."""
 
-    values: Annotated[list[list[float]], Field(min_length=1, max_length=100_000)]
+    values: Rows
     """Each alternative's objectives."""
     labels: list[str] | None = None
     """Each alternative's name."""
@@ -39,27 +36,8 @@ class Table(Described):
         return self._values[self.rows(variables)[:, 0].astype(int)]
 
     def known_front(self) -> Front:
-        signs = np.where(self._flags(), -1.0, 1.0)
-        return Front(Scale.spanning(self._values, signs), points=self._values)
+        return self._front_of(self._values)
 
-
-def with_rows(settings: dict[str, Any]) -> dict[str, Any]:
-    """The settings with the file's content in place of its name, so that a log stands alone."""
-    from simdm.tables import read_alternatives
-
-    rest = dict(settings)
-    path, columns, label = rest.pop("table"), rest.pop("columns", None), rest.pop("label", None)
-    origin = current_origin()
-    if not isinstance(path, str) or origin.allowed is not None:
-        raise SettingError.at("table", "expected the name of a file, in a scenario file.")
-    if not isinstance(columns, list | None) or not all(isinstance(c, str) for c in columns or []):
-        raise SettingError.at("columns", "expected a list of column names.")
-    if not isinstance(label, str | None):
-        raise SettingError.at("label", "expected a column's name.")
-    found = read_alternatives(origin.folder / path, columns, label)
-    content = {
-        "values": found.values.tolist(),
-        "labels": found.labels,
-        "notes": found.notes or None,
-    }
-    return {"names": found.columns, **rest, **content, "name": "table"}
+    def known_scale(self) -> Scale:
+        own = self.known_front().scale
+        return Scale(np.array(self.ideal or own.ideal), np.array(self.nadir or own.nadir))

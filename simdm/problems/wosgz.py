@@ -19,8 +19,9 @@ from pydantic import Field
 
 from simdm.arrays import Matrix
 from simdm.problems.front import Front
-from simdm.problems.problem import MAX_VARIABLES, Problem
+from simdm.problems.problem import Problem
 from simdm.problems.scale import Scale
+from simdm.problems.variables import MAX_VARIABLES
 
 
 @dataclass

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial.distance import cdist, pdist
 
 from simdm.arrays import Matrix, Vector
-from simdm.problems.problem import Space
+from simdm.problems.space import Space
 
 _DESIGNS_TRIED = 30
 

@@ -11,7 +11,7 @@ from simdm.arrays import Matrix
 from simdm.configuration.settings import SettingError, Share, explained, plain
 from simdm.errors import InputError
 from simdm.hvi.arguments import as_array
-from simdm.problems.problem import Space
+from simdm.problems.space import Space
 from simdm.search.protocol import SEARCHES
 from simdm.search.solutions import Solutions
 

@@ -2,7 +2,8 @@
 
 A part is one ordinary class. The annotated parameters of its constructor are its settings, and
 give the schema and the reference. Those that its family supplies, such as `rng`, are passed in
-when it is built. Declare a part as a dataclass, with a docstring under each setting.
+when it is built. Declare a part as a dataclass, with a docstring under each setting, and begin its
+`__post_init__` with `FAMILY.check(self)`.
 """
 
 import inspect
@@ -79,6 +80,18 @@ class Family(Generic[Part]):
         with explained(self.noun):
             return self.choose({self.key: kind, **plain(arguments)}).build(**supplies)
 
+    def check(self, part: Any) -> None:
+        """Hold a dataclass's settings to their annotations, and read them as a scenario would.
+
+        Defaults are trusted, so a part that changes none builds no schema.
+        """
+        declaring, defaults = _defaults(type(part), self.supplies)
+        given = {k: plain(v) for k, usual in defaults if (v := getattr(part, k)) is not usual}
+        if given:
+            with explained(type(part).__name__):
+                checked = _schema(declaring, self.supplies)[0].model_validate(given)
+            vars(part).update({key: getattr(checked, key) for key in given})
+
     def choose(self, given: Any) -> Choice[Part]:
         """Check a table of settings. A name, a class or an object stands for `{kind = it}`."""
         if isinstance(given, Choice):
@@ -154,6 +167,14 @@ class Family(Generic[Part]):
     def __get_pydantic_core_schema__(self, _source: Any, _handler: Any) -> CoreSchema:
         spell = core_schema.plain_serializer_function_ser_schema(lambda choice: choice.table)
         return core_schema.no_info_plain_validator_function(self.choose, serialization=spell)
+
+
+@cache
+def _defaults(part: type, supplies: tuple[str, ...]) -> tuple[type, list[tuple[str, Any]]]:
+    """The nearest dataclass that a class derives from, and the default of each of its settings."""
+    declaring = next(base for base in part.__mro__ if "__dataclass_fields__" in vars(base))
+    settings = (f for f in fields(declaring) if f.init and f.name not in supplies)
+    return declaring, [(setting.name, setting.default) for setting in settings]
 
 
 @cache

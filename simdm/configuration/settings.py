@@ -3,8 +3,9 @@
 import reprlib
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import PurePath
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import (
@@ -69,7 +70,8 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Weights = Annotated[list[Annotated[float, Field(ge=0, le=1e100)]], AfterValidator(_not_all_zero)]
 
 
-class Code(NamedTuple):
+@dataclass(frozen=True)
+class Code:
     """A user's function or object, and the "module:name" under which it is logged."""
 
     reference: str
@@ -77,6 +79,8 @@ class Code(NamedTuple):
 
 
 def _load_code(given: Any) -> Code:
+    if isinstance(given, Code):
+        return given
     if isinstance(given, str):
         return Code(given, load_object(given))
     if type(given) in (int, float, bool, list, dict):

@@ -1,4 +1,4 @@
-"""Tallies of how well screens foretold taps. None of them grows with the number of taps."""
+"""Tallies of how well screens predicted taps. None of them grows with the number of taps."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -63,9 +63,17 @@ class Recovery:
     time: float
     taps_before: int = 0
     hits_before: int = 0
-    taps: list[int] = field(default_factory=lambda: [0] * FOLLOWED)
+    taps: list[int] = field(default_factory=list)
     """How many users made a first, second... tap after it, and before their next change."""
-    hits: list[int] = field(default_factory=lambda: [0] * FOLLOWED)
+    hits: list[int] = field(default_factory=list)
+
+    def add(self, since_change: int, hit: bool) -> None:
+        if since_change == len(self.taps) < FOLLOWED:
+            self.taps.append(0)
+            self.hits.append(0)
+        if since_change < FOLLOWED:
+            self.taps[since_change] += 1
+            self.hits[since_change] += hit
 
     def result(self) -> dict[str, Any]:
         before = share(self.hits_before, self.taps_before)
@@ -74,7 +82,7 @@ class Recovery:
             "before": before,
             "after": self._hit_rate(0, AROUND_CHANGE),
             "curve": [self._hit_rate(tap, tap + BLOCK) for tap in range(0, AROUND_CHANGE, BLOCK)],
-            "taps_to_recover": self._taps_to_reach(RECOVERED * before) if before else None,
+            "taps_to_recover": None if before is None else self._taps_to_reach(RECOVERED * before),
         }
 
     def _hit_rate(self, first: int, end: int) -> float | None:

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from operator import eq
 from typing import Any
 
-from simdm.analysis.hits import AROUND_CHANGE, CUTOFFS, FOLLOWED, Recovery, Series, share
+from simdm.analysis.hits import AROUND_CHANGE, CUTOFFS, Recovery, Series, share
 from simdm.log import Event
 
-CHANGES_FOLLOWED = 12
 _LATEST_HITS = (1 << AROUND_CHANGE) - 1
 
 
@@ -50,21 +49,22 @@ class UsageSummary:
             self._follow_change(self._users[event["user"]], event["time"])
 
     def _score(self, selection: Event) -> None:
-        """Count a tap that could have been foretold."""
+        """Count a tap that could have been predicted."""
         user, hit = self._users[selection["user"]], selection["position"] is not None
         self._hits += hit
         self._ranks[selection["rank"]] += 1
+        if "wanted" in selection:
+            # A screen causes the taps of those who settle, so the curves follow what was wanted.
+            hit = selection["wanted"] in user.screen
+            self._counts["wanted_hit_rate"] += hit
+            self._counts["settled"] += selection["wanted"] != selection["item"]
+            self._counts["searched"] += selection["position"] not in selection["noticed"]
         self._series.add(selection["time"], hit)
         user.scored += 1
         user.latest_hits = (user.latest_hits << 1 | hit) & _LATEST_HITS
-        if user.recovery and user.since_change < FOLLOWED:
-            user.recovery.taps[user.since_change] += 1
-            user.recovery.hits[user.since_change] += hit
+        if user.recovery:
+            user.recovery.add(user.since_change, hit)
             user.since_change += 1
-        if "wanted" in selection:
-            self._counts["wanted_hit_rate"] += selection["wanted"] in user.screen
-            self._counts["settled"] += selection["wanted"] != selection["item"]
-            self._counts["searched"] += selection["position"] not in selection["noticed"]
 
     def result(self) -> dict[str, Any]:
         """Plain JSON values. A share of no taps is None."""
@@ -94,13 +94,11 @@ class UsageSummary:
 
     def _follow_change(self, user: _User, time: float) -> None:
         """Pool each user's first change with the others' first, and so on."""
-        user.recovery, user.since_change = None, 0
-        if user.changes < CHANGES_FOLLOWED:
-            if user.changes == len(self._recoveries):
-                self._recoveries.append(Recovery(time))
-            user.recovery = self._recoveries[user.changes]
-            user.recovery.taps_before += min(user.scored, AROUND_CHANGE)
-            user.recovery.hits_before += user.latest_hits.bit_count()
+        if user.changes == len(self._recoveries):
+            self._recoveries.append(Recovery(time))
+        user.recovery, user.since_change = self._recoveries[user.changes], 0
+        user.recovery.taps_before += min(user.scored, AROUND_CHANGE)
+        user.recovery.hits_before += user.latest_hits.bit_count()
         user.changes += 1
 
     def _after_first_change(self) -> dict[str, Any]:

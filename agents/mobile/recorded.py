@@ -12,7 +12,7 @@ from simdm.agents.mobile.protocol import SOURCE, Change, Leave, Look, MobileUser
 from simdm.errors import InputError
 from simdm.log import Event
 
-HIDDEN = ("wanted", "noticed")
+HIDDEN = ("wanted", "noticed", "receipt")
 _ENVELOPE = frozenset({"seq", "time", "event", "source", "user", "tick", "check"})
 _LATEST = 1e12
 

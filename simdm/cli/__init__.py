@@ -2,7 +2,9 @@
 
 import atexit
 import gc
+import io
 import os
+import sys
 from pkgutil import resolve_name
 from typing import Any
 
@@ -69,4 +71,7 @@ def start() -> None:
     # Imports and crowds make many objects and few cycles, and the system frees all at the end.
     gc.set_threshold(500_000)
     atexit.register(gc.freeze)
+    # A redirected stream may have an encoding, such as cp1252, that cannot spell every name.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     main(prog_name="simdm")

@@ -71,7 +71,7 @@ def _as_xml(text: str) -> str:
 
 def _write(path: Path, content: bytes) -> None:
     try:
-        write_atomically(path, content, sync=True)
+        write_atomically(path.resolve(), content, sync=True, mode=0o600)
     except OSError as error:
         raise InputError(f"{path}: cannot be written: {error.strerror}.") from None
 

@@ -1,5 +1,8 @@
 import csv
 import json
+import os
+import subprocess
+import sys
 from collections import Counter
 from itertools import pairwise
 
@@ -189,3 +192,14 @@ def test_the_command_prints_json_or_a_table(export):
     assert f"{result['sorters']['mfu']['mrr']:.3f}" in as_table.stdout
     assert f"{result['best']} has the best MRR" in as_table.stdout
     assert "simdm report" in as_table.stdout
+
+
+def test_output_in_a_narrow_encoding_spells_out_what_it_lacks(tmp_path):
+    (log := tmp_path / "Łódź.csv").write_text(
+        "time,item\n" + "".join(f"{START + n},{item}\n" for n, item in enumerate("abab"))
+    )
+    program = [sys.executable, "-m", "simdm", "evaluate", log, "--sorter=mru"]
+
+    printed = subprocess.check_output(program, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+
+    assert r"\u0141ód\u017a.csv" in printed.decode("cp1252")

@@ -97,8 +97,28 @@ def test_the_series_is_short_and_loses_no_tap(taps):
         assert (count, rate) == (len(hits), sum(hits) / len(hits))
 
 
+def test_every_change_of_habits_is_followed():
+    changes = listened(scripted("+" + "|+-" * 20)).result()["habit_changes"]
+
+    assert [change["after"] for change in changes] == [0.5] * 20
+
+
+def test_a_sorter_that_had_no_hits_has_nothing_to_recover():
+    assert listened(scripted("-" * 99 + "|" + "+-" * 50)).result()["taps_to_recover"] == 0
+
+
+def test_the_curves_of_users_who_settle_count_what_they_wanted(simulate):
+    events = simulate("mfu", days=4, drift="abrupt", reaction={"search_cost": 0.9})
+    summary = listened(events).result()
+
+    series = summary["hit_rate_over_time"]
+    hits = sum(taps * rate for taps, rate in zip(series["taps"], series["hit_rate"], strict=True))
+    assert hits / summary["scored_taps"] == pytest.approx(summary["wanted_hit_rate"])
+    assert summary["hit_rate_after_change"] < 0.5 < 0.9 < summary["hit_rate"]
+
+
 def test_ten_times_the_taps_take_no_more_memory():
-    short, long = (pickle.dumps(listened(scripted("++-|" * n))) for n in (500, 5000))
+    short, long = (pickle.dumps(listened(scripted("+|" + "++-" * n))) for n in (500, 5000))
 
     assert len(long) < 1.05 * len(short)
 

@@ -102,3 +102,7 @@ def test_a_failed_save_keeps_the_old_file(saved, monkeypatch):
     with pytest.raises(InputError, match="cannot be written: No space"):
         sorter().save(saved)
     assert [file.read_bytes() for file in saved.parent.iterdir()] == [before]
+
+
+def test_only_its_owner_can_read_a_saved_sorter(saved):
+    assert saved.stat().st_mode & 0o077 == 0

@@ -77,8 +77,8 @@ def beside_river(logs: list[Path], rate: float) -> None:
         users = [list(zip(*switches(u.times, u.items), strict=True)) for u in log.users.values()]
         ours = events_a_second(sorter, users)
         theirs = events_a_second(lambda: RiverSoftmax(rate), users)
-        entrants = {"trails": "trails,prior=false", "river": RiverSoftmax(rate)}
-        results = evaluate(log, entrants)["sorters"]
+        compared = {"trails": "trails,prior=false", "river": RiverSoftmax(rate)}
+        results = evaluate(log, compared)["sorters"]
         speeds = {"trails": f"{ours:,.0f} ({ours / theirs:.1f} times)", "river": f"{theirs:,.0f}"}
         for label, speed in speeds.items():
             scores = " | ".join(f"{results[label][metric]:.4f}" for metric in METRICS)

@@ -47,7 +47,7 @@ if TYPE_CHECKING:
 def evaluate(log: Path, as_json: bool, **options: Any) -> None:
     """Score sorters on a real usage log.
 
-    Each sorter foretells every change of item before it learns from it.
+    Each sorter predicts every change of item before it learns from it.
     """
     from rich.console import Console
 
@@ -62,7 +62,7 @@ def evaluate(log: Path, as_json: bool, **options: Any) -> None:
     if as_json:
         print_json(result)
     else:
-        print_rich(_story(result), _next_step(options["out"]))
+        print_rich(_comparison(result), _next_step(options["out"]))
 
 
 def _next_step(folder: Path | None) -> str:
@@ -71,13 +71,13 @@ def _next_step(folder: Path | None) -> str:
     return f"All tables are in {folder}. For pictures: simdm report {shlex.quote(str(folder))}"
 
 
-def _story(result: Mapping[str, Any]) -> "RenderableType":
+def _comparison(result: Mapping[str, Any]) -> "RenderableType":
     from rich import box
     from rich.console import Group
     from rich.table import Table
     from rich.text import Text
 
-    from simdm.cli.usage_story import percent
+    from simdm.cli.usage_summary import percent
 
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     table.add_column("sorter", overflow="fold")

@@ -6,7 +6,7 @@ from typing import Any
 from rich import box
 from rich.table import Table
 
-from simdm.cli.usage_story import usage_story
+from simdm.cli.usage_summary import usage_summary
 
 _ROWS = 20
 _COMPARED = ("regret", "regret_after_change", "best_gap", "hit_rate", "hit@1", "mrr", "stability")
@@ -24,7 +24,7 @@ def run_summary(summary: Summary) -> Iterator[Any]:
         yield _questions(summary)
         yield from _outcome(summary)
     if "taps" in summary:
-        yield usage_story(summary)
+        yield usage_summary(summary)
 
 
 def comparison(recorded: Summary, varied: Summary) -> Table:

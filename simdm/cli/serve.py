@@ -51,7 +51,7 @@ def serve(
     """
     if not (find_spec("starlette") and find_spec("uvicorn")):
         raise SimdmError('serve needs the extra "web". In your simdm clone: pip install ".[web]"')
-    from simdm.evaluation.entrants import entrants_of
+    from simdm.evaluation.compared import sorters_to_compare
     from simdm.live import Sitting, role_in
     from simdm.scenarios.reading import read
     from simdm.web import server
@@ -60,7 +60,7 @@ def serve(
     from simdm.web.session_thread import SessionThread
 
     checked = read(scenario).overridden(overrides).scenario()
-    rival = entrants_of(compare, False, False)[compare].sorter if compare else None
+    rival = sorters_to_compare(compare, False, False)[compare].sorter if compare else None
     folder = out or shared.fresh_folder("runs", scenario)
     with server.listen(host, port) as listener:
         address = server.address_of(host, listener.getsockname()[1], url)

@@ -12,7 +12,7 @@ from simdm.agents.mobile.recorded import RecordedUser, switches
 from simdm.analysis.scores import DAY, METRICS, Scores
 from simdm.configuration.settings import explained
 from simdm.errors import InputError
-from simdm.evaluation.entrants import Entrant, entrants_of
+from simdm.evaluation.compared import ComparedSorter, sorters_to_compare
 from simdm.files import write_atomically
 from simdm.scenarios.scenario import Scenario
 from simdm.simulation.run_folder import claim
@@ -42,7 +42,7 @@ def evaluate(
     item: str | None = None,
     day_first: bool | None = None,
 ) -> dict[str, Any]:
-    """Have each sorter foretell every change of item in a log, before it learns from it.
+    """Have each sorter predict every change of item in a log, before it learns from it.
 
     A sorter is a name, a name with settings such as "markov,prior=true", a table, a class or an
     object; a mapping gives them labels. With none, all the built-in ones are compared. Where a
@@ -58,19 +58,19 @@ def evaluate(
     users = {name: Taps(*switches(taps.times, taps.items)) for name, taps in usage.users.items()}
     if all(len(taps.items) < 2 for taps in users.values()):
         raise InputError(f"{source}: no user goes from one item to another, so nothing is scored.")
-    entrants, seed = entrants_of(sorters, len(users) > 1, offer_new), check_seed(seed)
+    compared, seed = sorters_to_compare(sorters, len(users) > 1, offer_new), check_seed(seed)
     crowd = {"count": len(users), "days": _days(users), "screen": screen, "recorded": True}
     items = {item for taps in users.values() for item in taps.items}
     with explained(source):
         check_item(max(items, key=len))
-        scenarios = {label: _scenario(crowd, one, offer_new) for label, one in entrants.items()}
+        scenarios = {label: _scenario(crowd, one, offer_new) for label, one in compared.items()}
     if folder := None if out is None else Path(out):
         claim(folder)
 
     summaries, scores = {}, {}
     for number, (label, scenario) in enumerate(scenarios.items()):
         if progress:
-            progress(number, len(entrants))
+            progress(number, len(compared))
         run = folder / _folder_name(number, label) if folder else None
         summaries[label], scores[label] = _run(users, scenario, seed, run)
 
@@ -88,8 +88,8 @@ def evaluate(
         "intervals_over": scores[best].unit,
         "best": best,
         "sorters": {
-            label: _result(entrant, summaries[label], scores[label], scores[best])
-            for label, entrant in entrants.items()
+            label: _result(entry, summaries[label], scores[label], scores[best])
+            for label, entry in compared.items()
         },
     }
     if folder:
@@ -105,9 +105,9 @@ def _days(users: Mapping[str, Taps]) -> float:
     return last // DAY - first // DAY + 1
 
 
-def _scenario(crowd: dict[str, Any], entrant: Entrant, offer_new: bool) -> Scenario:
-    sharing = {"prior": entrant.prior, "offer_new": entrant.prior and offer_new}
-    return Scenario({"mobile_users": crowd | sharing, "sorter": entrant.sorter})
+def _scenario(crowd: dict[str, Any], entry: ComparedSorter, offer_new: bool) -> Scenario:
+    sharing = {"prior": entry.prior, "offer_new": entry.prior and offer_new}
+    return Scenario({"mobile_users": crowd | sharing, "sorter": entry.sorter})
 
 
 def _folder_name(number: int, label: str) -> str:
@@ -124,12 +124,12 @@ def _run(
     return simulate(scenario, seed, lambda line: None, agents, [scores]), scores
 
 
-def _result(entrant: Entrant, summary: dict, scores: Scores, best: Scores) -> dict[str, Any]:
+def _result(entry: ComparedSorter, summary: dict, scores: Scores, best: Scores) -> dict[str, Any]:
     return {
         **{key: value for key, value in summary.items() if key.startswith("hit@")},
         **{key: summary[key] for key in ("mrr", "hit_rate", "stability")},
-        "prior": entrant.prior,
-        "settings": dict(entrant.sorter.table),
+        "prior": entry.prior,
+        "settings": dict(entry.sorter.table),
         "intervals": scores.intervals(),
         "behind_best": best.lead_over(scores),
         "hit_rate_over_time": summary["hit_rate_over_time"],

@@ -10,7 +10,7 @@ from scipy.optimize import isotonic_regression
 from simdm.agents.mobile import RecordedUser
 from simdm.analysis.hits import Series
 from simdm.analysis.usage import UsageSummary
-from simdm.cli.usage_story import usage_story
+from simdm.cli.usage_summary import usage_summary
 
 
 def listened(events):
@@ -32,7 +32,7 @@ def scripted(script, user="u"):
 def told(summary):
     console = Console(width=200)
     with console.capture() as capture:
-        console.print(usage_story(summary))
+        console.print(usage_summary(summary))
     return capture.get()
 
 

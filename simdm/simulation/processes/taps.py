@@ -103,7 +103,7 @@ class Phone:
         fields: dict[str, Any] = {"item": item, "position": position, "rank": rank}
         if now > self._shown:
             fields["response_time"] = round(now - self._shown, 3)
-        self._testify("selection", fields | dict(tap.hidden) if tap.hidden else fields)
+        self._log_user("selection", fields | dict(tap.hidden) if tap.hidden else fields)
         try:
             self._sorter.observe(item, now)
         except Exception as error:
@@ -111,13 +111,13 @@ class Phone:
         self._current, self._ranking = item, []
 
     def note(self, change: Change) -> None:
-        self._testify("drift", change.state)
+        self._log_user("drift", change.state)
 
     def show_graph(self) -> None:
         if edges := strongest_edges(self._sorter, EDGES_LOGGED):
             self._sorter_log.emit("pheromone", user=self._user, edges=edges)
 
-    def _testify(self, event: str, fields: Mapping[str, Any]) -> None:
+    def _log_user(self, event: str, fields: Mapping[str, Any]) -> None:
         # The checksum keeps six digits of a fraction, so the time goes in as whole ticks.
         self._user_log.emit_checksummed(event, user=self._user, **fields, tick=self._clock.now)
 

@@ -13,25 +13,25 @@ from simdm.suggestions import SORTERS, Sorter
 _COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^{\[]*[}\]])")
 
 
-class Entrant(NamedTuple):
+class ComparedSorter(NamedTuple):
     sorter: Choice[Sorter]
     prior: bool
 
 
-def entrants_of(given: Any, has_others: bool, offer_new: bool) -> dict[str, Entrant]:
+def sorters_to_compare(given: Any, has_others: bool, offer_new: bool) -> dict[str, ComparedSorter]:
     """The sorters by label. A prior needs other users, so with none no sorter gets one."""
     if isinstance(given, str | type):
         given = [given]
     given = given or _all_sorters(has_others, offer_new)
     labelled = given.items() if isinstance(given, Mapping) else ((None, one) for one in given)
-    entrants: dict[str, Entrant] = {}
+    compared: dict[str, ComparedSorter] = {}
     for label, one in labelled:
         with explained("sorter"):
-            entrant = _entrant(one, has_others)
-        label = label or (one if isinstance(one, str) else entrant.sorter.kind)
-        if entrants.setdefault(label, entrant) is not entrant and not isinstance(one, str):
+            entry = _compared(one, has_others)
+        label = label or (one if isinstance(one, str) else entry.sorter.kind)
+        if compared.setdefault(label, entry) is not entry and not isinstance(one, str):
             raise InputError(f"two sorters are both {label!r}. Label them, as {{label: sorter}}.")
-    return entrants
+    return compared
 
 
 def _all_sorters(has_others: bool, offer_new: bool) -> list[str]:
@@ -48,7 +48,7 @@ def _all_sorters(has_others: bool, offer_new: bool) -> list[str]:
     return names
 
 
-def _entrant(given: Any, has_others: bool) -> Entrant:
+def _compared(given: Any, has_others: bool) -> ComparedSorter:
     if isinstance(given, str):
         given = _spelled_out(given)
     table = plain(given) if isinstance(given, Mapping) else {"kind": given}
@@ -60,7 +60,7 @@ def _entrant(given: Any, has_others: bool) -> Entrant:
         raise SettingError.at("prior", f"{sorter.kind} takes no prior.")
     if prior is None:
         prior = sorter.kind.lower() == SORTERS.default and "prior" in sorter.needs
-    return Entrant(sorter, prior and has_others)
+    return ComparedSorter(sorter, prior and has_others)
 
 
 def _spelled_out(text: str) -> dict[str, Any]:

@@ -18,10 +18,10 @@ BAR = 25
 CHANGES_TOLD = 3
 
 
-def usage_story(summary: Mapping[str, Any]) -> RenderableType:
+def usage_summary(summary: Mapping[str, Any]) -> RenderableType:
     """The hit rate over time with the changes marked, then the figures of the whole run."""
     if not summary["scored_taps"]:
-        return Text(f"{summary['taps']:,} taps, none of which could have been foretold.")
+        return Text(f"{summary['taps']:,} taps, none of which could have been predicted.")
     start = summary["hit_rate_over_time"]["time"][0] // DAY * DAY
     changes = [_change(change, start) for change in summary["habit_changes"][:CHANGES_TOLD]]
     return Group(_timeline(summary, start), *map(Text, changes + _totals(summary)))

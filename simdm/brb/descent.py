@@ -1,8 +1,9 @@
 """One run of a solver: what it may ask, and the best that it has found."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import wraps
 from threading import Event
 from typing import Any
 
@@ -34,6 +35,8 @@ class Descent:
     best_value: float = math.inf
     best_point: Vector = field(default_factory=lambda: np.empty(0))
     evaluations: int = 0
+    stopped: bool = False
+    """Whether the user's callback has ended this run."""
 
     @property
     def bounds(self) -> Any:
@@ -47,6 +50,19 @@ class Descent:
         point = self.space.clip(point)
         value, gradient = self.loss.value_and_gradient(point)
         return self._note(point, value), gradient
+
+    def heeding(self, callback: Callable[..., Any]) -> Callable[..., Any]:
+        """SciPy swallows a callback's StopIteration, and our loops round SciPy must stop too."""
+
+        @wraps(callback)  # SciPy chooses the arguments by the signature.
+        def watched(*arguments: Any, **named: Any) -> Any:
+            try:
+                return callback(*arguments, **named)
+            except StopIteration:
+                self.stopped = True
+                raise
+
+        return watched
 
     def allows(self, point: Vector) -> bool:
         return all(

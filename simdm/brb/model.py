@@ -90,7 +90,8 @@ class BRBModel:
         """The prediction for one row of X, its most active rules and the combined beliefs."""
         X = samples_for(self.rule_base, X)
         row = checks.whole("sample_idx", sample_idx, -len(X), len(X) - 1)
-        return self.predict(X[[row]]).explain(0, top_k, attribute_names, consequent_name, threshold)
+        result = self.predict(X[[row]])
+        return result.explain(0, top_k, None, attribute_names, consequent_name, threshold)
 
     def score(self, X: Any, y: Any) -> float:
         """Minus the mean squared error. Each of several outputs is in units of its grades' span."""

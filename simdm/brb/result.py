@@ -10,6 +10,7 @@ from simdm.arrays import Indices, Matrix, Vector
 from simdm.brb import checks, words
 from simdm.brb.inference import Inference, batches
 from simdm.brb.rule_base import ROUNDING, RuleBase, as_given
+from simdm.errors import InputError
 
 MAX_CELLS = 200_000_000
 
@@ -26,6 +27,8 @@ class InferenceResult:
         self.output = as_given(self._outputs)
         self.combined_belief_degrees = np.vstack([np.hstack(p.combined) for p in self._passes])
         self.consequent_values = rule_base.consequent_referential_values
+        self.consequent_group_sizes = rule_base.consequent_group_sizes
+        self.n_outputs, self.consequent_slices = rule_base.n_outputs, rule_base.consequent_slices
         self.silent = sum(each.silent for each in self._passes)
 
     @cached_property
@@ -48,7 +51,7 @@ class InferenceResult:
     @cached_property
     def ignorance(self) -> Vector:
         """The belief that is left unassigned, shaped like `output`."""
-        beliefs, outputs = self.combined_belief_degrees, self.rule_base.consequent_slices
+        beliefs, outputs = self.combined_belief_degrees, self.consequent_slices
         return as_given(np.column_stack([1 - beliefs[:, s].sum(axis=1) for s in outputs]).clip(0))
 
     @property
@@ -58,7 +61,7 @@ class InferenceResult:
     @property
     def utility_bounds(self) -> tuple[Vector, Vector]:
         """The output if all ignorance went to the worst grade, and if it went to the best."""
-        spans = np.array([np.ptp(self._utilities[s]) for s in self.rule_base.consequent_slices])
+        spans = np.array([np.ptp(self._utilities[s]) for s in self.consequent_slices])
         margin = self.ignorance * spans / 2
         return self.output - margin, self.output + margin
 
@@ -71,13 +74,23 @@ class InferenceResult:
         self,
         sample_idx: int = 0,
         top_k: int = 3,
+        rule_base: RuleBase | None = None,
         attribute_names: Sequence[str] | None = None,
         consequent_name: str | Sequence[str] | None = None,
         threshold: float = 0.01,
     ) -> str:
-        """One prediction in words. Activations and beliefs below `threshold` are left out."""
+        """One prediction in words. Activations and beliefs below `threshold` are left out.
+
+        The rules are worded from `rule_base`, by default the one that predicted.
+        """
         sample = checks.whole("sample_idx", sample_idx, -len(self), len(self) - 1)
-        rules, activations = self.rule_base, self.activation_weights[sample]
+        rules = self.rule_base if rule_base is None else rule_base
+        own = self.rule_base.belief_degrees.shape
+        if not isinstance(rules, RuleBase) or rules.belief_degrees.shape != own:
+            raise InputError(
+                f"rule_base: expected a RuleBase of {own[0]} rules and {own[1]} grades."
+            )
+        activations = self.activation_weights[sample]
 
         def beliefs(degrees: Vector) -> str:
             return rules.describe_beliefs(degrees, consequent_name, threshold)

@@ -110,12 +110,17 @@ class RuleBase:
 
     @property
     def n_outputs(self) -> int:
-        return len(self.consequent_slices)
+        return len(self.group_sizes)
+
+    @property
+    def group_sizes(self) -> tuple[int, ...]:
+        """The number of grades of each output."""
+        return tuple(self.consequent_group_sizes or [self.n_consequents])
 
     @cached_property
     def consequent_slices(self) -> list[slice]:
         """The columns of each output among the grades."""
-        return sections(self.consequent_group_sizes or [self.n_consequents])
+        return sections(self.group_sizes)
 
     def consequent_values(self, output: int = 0) -> Vector:
         """The grades of one output."""

@@ -28,7 +28,7 @@ def _quasi_newton(descent: Descent, start: Vector, options: dict[str, Any]) -> s
     """
     budget = descent.evaluations + options.pop("maxfun")
     iterations, fruitless = options.pop("maxiter"), 0
-    while descent.evaluations < budget and iterations > 0:
+    while descent.evaluations < budget and iterations > 0 and not descent.stopped:
         record = descent.best_value
         limits = {"maxfun": budget - descent.evaluations, "maxiter": iterations}
         iterations -= max(_minimize("L-BFGS-B", descent, start, options | limits).nit, 1)

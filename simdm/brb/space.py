@@ -38,7 +38,7 @@ class Beliefs:
     def __init__(self, rules: RuleBase, free: Mask, allow_incomplete: bool) -> None:
         self._initial = rules.belief_degrees
         places = np.arange(self._initial.size).reshape(self._initial.shape)[free]
-        start, sizes = self._initial[free], [s.stop - s.start for s in rules.consequent_slices]
+        start, sizes = self._initial[free], list(rules.group_sizes)
         if allow_incomplete:
             ends = np.cumsum(sizes)
             start = np.insert(start, ends, 1 - rules.block_sums[free], axis=1)

@@ -94,7 +94,13 @@ class Training:
         point = space.shake(space.start, descent.rng) if number else space.start
         descent.value(point)
         for solver, options in self._phases:
-            message = solver.run(descent, point, dict(options))
+            own = dict(options)
+            if own.get("callback"):
+                own["callback"] = descent.heeding(own["callback"])
+            message = solver.run(descent, point, own)
             if descent.best_value < math.inf:
                 point = descent.best_point
+            if descent.stopped:
+                message = "stopped by the callback"
+                break
         return Restart(descent.loss.plain(space.decode(point)), descent.evaluations, message)

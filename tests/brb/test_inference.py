@@ -154,3 +154,14 @@ def test_bad_referential_values_are_refused(values, grades, message):
 def test_bad_rules_are_refused(change, message):
     with pytest.raises(InputError, match=message):
         replace(RuleBase.grid([[0, 1]], [0, 1]), **change)
+
+
+def test_a_result_has_the_members_of_desdeo_brbs():
+    model = BRBModel([[0, 1]], [[0, 1, 3], [0, 5]])
+    result = model.predict([[0.25]])
+
+    assert (model.rule_base.group_sizes, result.consequent_group_sizes) == ((3, 2), (3, 2))
+    assert (result.n_outputs, result.consequent_slices) == (2, [slice(0, 3), slice(3, 5)])
+    assert result.explain(rule_base=model.rule_base) == model.explain([[0.25]])
+    with pytest.raises(ValueError, match="rule_base: expected a RuleBase of 2 rules"):
+        result.explain(0, 3, ["x"])

@@ -260,3 +260,17 @@ def test_a_rule_base_tells_its_beliefs_and_ignorance_by_output():
     rules = replace(rules, belief_degrees=[[1, 0, 0.25, 0.25], [0, 0, 0, 1]])
     assert rules.beliefs_for(1).tolist() == [[0.25, 0.25], [0, 1]]
     assert rules.ignorance.tolist() == [[0, 0.5], [1, 0]]
+
+
+@pytest.mark.parametrize("method", ["L-BFGS-B", "SLSQP", "trust-constr", "DE", "DE+SLSQP"])
+def test_a_callbacks_stop_iteration_ends_the_solve(method):
+    calls = []
+
+    def stop(intermediate_result):
+        calls.append(intermediate_result)
+        raise StopIteration
+
+    model = fresh().fit(X, y, method=method, callback=stop)
+
+    assert (len(calls), model.restarts[0].message) == (1, "stopped by the callback")
+    assert error(model) <= error(fresh())

@@ -10,10 +10,10 @@ import numpy as np
 
 from simdm.arrays import Matrix, Vector
 from simdm.brb import extras
+from simdm.brb.encoding import Encoding
 from simdm.brb.inference import Inference, batches, outputs_of, samples_for
 from simdm.brb.losses import FORBIDDEN, CustomLoss, Loss, SquaredError
 from simdm.brb.rule_base import RuleBase
-from simdm.brb.space import Space
 
 Predict = Callable[[Matrix], Any]
 
@@ -25,14 +25,18 @@ class JaxLoss:
     """
 
     def __init__(
-        self, loss: Loss, space: Space, utilities: Vector, formula: Callable[[Any, Predict], Any]
+        self,
+        loss: Loss,
+        encoding: Encoding,
+        utilities: Vector,
+        formula: Callable[[Any, Predict], Any],
     ) -> None:
         self.value, self.plain, self.improves = loss.value, loss.plain, loss.improves
-        self._space, self._utilities = space, utilities
+        self._encoding, self._utilities = encoding, utilities
         self._jax = jax = extras.load("jax", "jax")
         traced = jax.value_and_grad(lambda z: formula(z, lambda X: self._predict(z, X)))
         with jax.enable_x64(True):
-            self._compiled = jax.jit(traced).lower(space.start).compile()
+            self._compiled = jax.jit(traced).lower(encoding.start).compile()
 
     def value_and_gradient(self, point: Vector) -> tuple[float, Vector]:
         with self._jax.enable_x64(True):
@@ -42,18 +46,18 @@ class JaxLoss:
         return float(value), np.array(gradient)
 
     def _predict(self, point: Any, X: Matrix) -> Any:
-        space, utilities = self._space, self._utilities
+        encoding, utilities = self._encoding, self._utilities
 
         def forward(z: Vector) -> Matrix:
-            return outputs_of(space.decode(z), utilities, X)[0]
+            return outputs_of(encoding.decode(z), utilities, X)[0]
 
         def backward(z: Vector, slopes: Matrix) -> Vector:
-            rules = space.decode(z)
+            rules = encoding.decode(z)
             parts = batches(rules, len(X))
             total = sum(Inference(rules, utilities, X[s]).gradient(slopes[s]) for s in parts)
-            return space.pull_back(z, np.asarray(total))
+            return encoding.pull_back(z, np.asarray(total))
 
-        shape = (len(X), space.rules.n_outputs)
+        shape = (len(X), encoding.rules.n_outputs)
         predict = self._jax.custom_vjp(lambda z: self._call(forward, shape, z))
         predict.defvjp(
             lambda z: (predict(z), z),
@@ -82,17 +86,17 @@ def differentiate_error(loss: SquaredError) -> Loss:
     log = extras.load("jax", "jax").numpy.log
 
     def formula(point: Any, predict: Predict) -> Any:
-        value = (loss.stiffness * (point - loss.space.start) ** 2).sum()
+        value = (loss.stiffness * (point - loss.encoding.start) ** 2).sum()
         for weight, X, y in loss.terms:
             value += weight * log((((predict(X) - y) * loss.emphasis) ** 2).sum() + loss.floor)
         return value
 
-    return JaxLoss(loss, loss.space, loss.utilities, formula)
+    return JaxLoss(loss, loss.encoding, loss.utilities, formula)
 
 
 def differentiate_custom(loss: CustomLoss, utilities: Vector, loss_fn: Callable[..., Any]) -> Loss:
     """Exact gradients if the loss is JAX code on `predict_values` alone; else the loss as it is."""
-    rules: RuleBase = loss.space.rules
+    rules: RuleBase = loss.encoding.rules
     calls = []
 
     def formula(_point: Any, predict: Predict) -> Any:
@@ -105,7 +109,7 @@ def differentiate_custom(loss: CustomLoss, utilities: Vector, loss_fn: Callable[
 
     # The loss has already run on the real model, so these can only mean that JAX cannot trace it.
     with suppress(TypeError, AttributeError, IndexError, ValueError):
-        traced = JaxLoss(loss, loss.space, utilities, formula)
+        traced = JaxLoss(loss, loss.encoding, utilities, formula)
         if calls:
             return traced
     return loss

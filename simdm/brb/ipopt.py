@@ -10,7 +10,7 @@ import numpy as np
 
 from simdm.arrays import Vector
 from simdm.brb import extras
-from simdm.brb.descent import Descent
+from simdm.brb.solver_run import SolverRun
 from simdm.errors import InputError
 
 SETTINGS = {
@@ -31,7 +31,7 @@ SETTINGS = {
 _one_at_a_time = Lock()  # Its linear solver, MUMPS, is not safe in threads.
 
 
-def solve_with_ipopt(descent: Descent, start: Vector, options: dict[str, Any]) -> str:
+def solve_with_ipopt(run: SolverRun, start: Vector, options: dict[str, Any]) -> str:
     casadi = extras.load("casadi", "ipopt")
     failures: list[BaseException] = []
 
@@ -39,7 +39,7 @@ def solve_with_ipopt(descent: Descent, start: Vector, options: dict[str, Any]) -
         # CasADi swallows exceptions. NaN makes IPOPT stop, and then ours is raised again.
         if not failures:
             try:
-                return descent.value_and_gradient(point.full().ravel())
+                return run.value_and_gradient(point.full().ravel())
             except BaseException as failure:
                 failures.append(failure)
         return math.nan, np.full(len(start), math.nan)
@@ -47,7 +47,7 @@ def solve_with_ipopt(descent: Descent, start: Vector, options: dict[str, Any]) -
     with _one_at_a_time:
         oracle = _as_function(casadi, evaluate, len(start))
         solver = _solver(casadi, oracle, len(start), SETTINGS | options)
-        solver(x0=start, lbx=descent.space.lower, ubx=descent.space.upper)
+        solver(x0=start, lbx=run.encoding.lower, ubx=run.encoding.upper)
     if failures:
         raise failures[0]
     return str(solver.stats()["return_status"])

@@ -8,9 +8,9 @@ from typing import Any, Protocol
 import numpy as np
 
 from simdm.arrays import Matrix, Vector
+from simdm.brb.encoding import Encoding
 from simdm.brb.inference import Inference, batches
 from simdm.brb.rule_base import RuleBase
-from simdm.brb.space import Space
 from simdm.errors import InputError
 
 NEIGHBOURS = 4
@@ -45,17 +45,17 @@ class SquaredError:
 
     def __init__(
         self,
-        space: Space,
+        encoding: Encoding,
         utilities: Vector,
         samples: tuple[Matrix, Matrix],
         emphasis: Vector,
         regularization: float,
         rng: np.random.Generator,
     ) -> None:
-        self.space, self.utilities, self.emphasis = space, utilities, emphasis
+        self.encoding, self.utilities, self.emphasis = encoding, utilities, emphasis
         self.samples = samples
-        count, parameters = len(samples[0]), len(space.start)
-        self.stiffness = regularization / count * space.spread(*STIFFNESS)
+        count, parameters = len(samples[0]), len(encoding.start)
+        self.stiffness = regularization / count * encoding.spread(*STIFFNESS)
         self.terms = [(1.0, *samples)]
         if regularization and parameters and count > 1:
             between = _between_neighbours(*samples, 2 * min(count, parameters), rng)
@@ -68,10 +68,10 @@ class SquaredError:
         return errors / self.samples[1].size
 
     def improves(self, rules: RuleBase, value: float) -> bool:
-        return self.plain(rules) < self.plain(self.space.rules)
+        return self.plain(rules) < self.plain(self.encoding.rules)
 
     def value(self, point: Vector) -> float:
-        rules, moved = self.space.decode(point), point - self.space.start
+        rules, moved = self.encoding.decode(point), point - self.encoding.start
         value = float(self.stiffness * moved @ moved)
         for weight, X, y in self.terms:
             error = sum(np.vdot(miss, miss) for _, miss in self._misses(rules, X, y))
@@ -79,9 +79,9 @@ class SquaredError:
         return value
 
     def value_and_gradient(self, point: Vector) -> tuple[float, Vector]:
-        rules, moved = self.space.decode(point), point - self.space.start
+        rules, moved = self.encoding.decode(point), point - self.encoding.start
         value = float(self.stiffness * moved @ moved)
-        gradient = np.zeros(self.space.flat_size)
+        gradient = np.zeros(self.encoding.flat_size)
         for weight, X, y in self.terms:
             error, slope = self.floor, np.zeros(len(gradient))
             for inference, miss in self._misses(rules, X, y):
@@ -89,7 +89,7 @@ class SquaredError:
                 slope += inference.gradient(miss * self.emphasis)
             value += weight * math.log(error)
             gradient += 2 * weight / error * slope
-        return value, self.space.pull_back(point, gradient) + 2 * self.stiffness * moved
+        return value, self.encoding.pull_back(point, gradient) + 2 * self.stiffness * moved
 
     def _misses(self, rules: RuleBase, X: Matrix, y: Matrix) -> Iterator[tuple[Inference, Matrix]]:
         for rows in batches(rules, len(X)):
@@ -100,9 +100,9 @@ class SquaredError:
 class CustomLoss:
     """A user's loss, in units of its starting value, with gradients by finite differences."""
 
-    def __init__(self, space: Space, measure: Callable[[RuleBase], Any]) -> None:
-        self.space, self._measure = space, measure
-        start = self.plain(space.rules)
+    def __init__(self, encoding: Encoding, measure: Callable[[RuleBase], Any]) -> None:
+        self.encoding, self._measure = encoding, measure
+        start = self.plain(encoding.rules)
         if not math.isfinite(start):
             raise InputError(f"loss_fn: expected a finite number before training, found {start}.")
         self.unit = abs(start) or 1.0
@@ -121,13 +121,13 @@ class CustomLoss:
         return float(loss.item())
 
     def value(self, point: Vector) -> float:
-        value = self.plain(self.space.decode(point)) / self.unit
+        value = self.plain(self.encoding.decode(point)) / self.unit
         return value if math.isfinite(value) else FORBIDDEN
 
     def value_and_gradient(self, point: Vector) -> tuple[float, Vector]:
         from scipy.optimize import approx_fprime
 
-        steps = np.where(point + STEP > self.space.upper, -STEP, STEP)
+        steps = np.where(point + STEP > self.encoding.upper, -STEP, STEP)
         return self.value(point), approx_fprime(point, self.value, steps).ravel()
 
 

@@ -11,11 +11,11 @@ import numpy as np
 
 from simdm.arrays import Matrix, Vector
 from simdm.brb import autodiff, checks, extras, storage
+from simdm.brb.encoding import Encoding
 from simdm.brb.inference import outputs_of, samples_for
 from simdm.brb.losses import CustomLoss, Loss, SquaredError
 from simdm.brb.result import InferenceResult
 from simdm.brb.rule_base import RuleBase, as_given
-from simdm.brb.space import Space
 from simdm.brb.start import initial_rules, utilities_of
 from simdm.brb.training import Restart, Training
 from simdm.errors import InputError, near_miss
@@ -126,10 +126,10 @@ class BRBModel:
         samples = self._samples(X, y)
         strength = checks.numbers("regularization", regularization)
         checks.require("regularization", strength, strength >= 0, "0 or more")
-        space = self._space(fix_endpoints, fix_endpoint_beliefs, allow_incomplete)
-        training = Training(space, method or "L-BFGS-B", optimizer_options, minimize_kwargs)
+        encoding = self._encoding(fix_endpoints, fix_endpoint_beliefs, allow_incomplete)
+        training = Training(encoding, method or "L-BFGS-B", optimizer_options, minimize_kwargs)
         emphasis, rng = self._emphasis(scale_outputs), stream(seed, "neighbours")
-        error = SquaredError(space, self.utilities, samples, emphasis, float(strength), rng)
+        error = SquaredError(encoding, self.utilities, samples, emphasis, float(strength), rng)
         loss = autodiff.differentiate_error(error) if self.backend == "jax" else error
         return self._train(training, loss, n_restarts, n_jobs, seed, verbose)
 
@@ -155,9 +155,9 @@ class BRBModel:
         `constraints` are SciPy's, on one vector: beliefs, rule weights, attribute weights, and
         referential values. With any, the default method is SLSQP.
         """
-        space = self._space(fix_endpoints, fix_endpoint_beliefs, allow_incomplete)
+        encoding = self._encoding(fix_endpoints, fix_endpoint_beliefs, allow_incomplete)
         method = method or ("SLSQP" if constraints else "L-BFGS-B")
-        training = Training(space, method, optimizer_options, minimize_kwargs, constraints)
+        training = Training(encoding, method, optimizer_options, minimize_kwargs, constraints)
 
         def measure(rules: RuleBase) -> Any:
             # Threads need a model each. Alone, the loss may as well refer to this one by name.
@@ -165,7 +165,7 @@ class BRBModel:
             candidate.rule_base = rules
             return loss_fn(candidate)
 
-        custom = CustomLoss(space, measure)
+        custom = CustomLoss(encoding, measure)
         jax = self.backend == "jax"
         loss = autodiff.differentiate_custom(custom, self.utilities, loss_fn) if jax else custom
         return self._train(training, loss, n_restarts, n_jobs, seed, verbose)
@@ -214,10 +214,12 @@ class BRBModel:
         scaled = scale_outputs and len(outputs) > 1
         return np.array([1 / (np.ptp(grades[s]) or 1) if scaled else 1.0 for s in outputs])
 
-    def _space(self, fix_endpoints: bool, fix_beliefs: bool, incomplete: bool | None) -> Space:
+    def _encoding(
+        self, fix_endpoints: bool, fix_beliefs: bool, incomplete: bool | None
+    ) -> Encoding:
         if incomplete is None:
             incomplete = not self.rule_base.is_complete
-        return Space(self.rule_base, fix_endpoints, fix_beliefs, incomplete)
+        return Encoding(self.rule_base, fix_endpoints, fix_beliefs, incomplete)
 
     def _train(
         self, training: Training, loss: Loss, n_restarts: int, n_jobs: int, seed: int, verbose: bool

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from simdm.arrays import Indices, Matrix, Vector
-from simdm.brb import checks, words
+from simdm.brb import checks, wording
 from simdm.brb.inference import Inference, batches
 from simdm.brb.rule_base import ROUNDING, RuleBase, as_given
 from simdm.errors import InputError
@@ -102,7 +102,7 @@ class InferenceResult:
             for k in self.dominant_rules(top_k)[sample]
             if activations[k] > threshold
         ]
-        outputs = words.per_output([f"{y:.4g}" for y in self._outputs[sample]], consequent_name)
+        outputs = wording.per_output([f"{y:.4g}" for y in self._outputs[sample]], consequent_name)
         combined = beliefs(self.combined_belief_degrees[sample])
         lines = [f"Prediction: {outputs}", "Most active rules:", *(active or ["  none"])]
         return "\n".join([*lines, f"Combined beliefs: {combined}"])

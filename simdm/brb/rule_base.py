@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simdm.arrays import Indices, Matrix, Vector
-from simdm.brb import checks, words
+from simdm.brb import checks, wording
 from simdm.errors import InputError
 
 ROUNDING = 1e-6
@@ -194,7 +194,7 @@ class RuleBase:
         """Such as "Rule 1: IF x1 is 0 AND x2 is 1 THEN {0: 0.500, 1: 0.500} [w=0.167]"."""
         k = checks.whole("k", k, 0, self.n_rules - 1)
         condition = self.describe_condition(k, attribute_names)
-        least = 0.0 if show_zero_beliefs else words.VISIBLE
+        least = 0.0 if show_zero_beliefs else wording.VISIBLE
         beliefs = self.describe_beliefs(self.belief_degrees[k], consequent_name, least)
         return f"Rule {k}: IF {condition} THEN {beliefs} [w={self.rule_weights[k]:.3f}]"
 
@@ -203,7 +203,7 @@ class RuleBase:
         return "\n".join(self.describe_rule(k, *style, **named) for k in range(self.n_rules))
 
     def describe_condition(self, k: int, attribute_names: Sequence[str] | None = None) -> str:
-        names = words.names("attribute_names", attribute_names, "x", self.n_attributes)
+        names = wording.names("attribute_names", attribute_names, "x", self.n_attributes)
         clauses = [
             f"{names[i]} is {self.precedent_referential_values[i][j]:.4g}"
             for i, j in enumerate(self.rule_antecedent_indices[k])
@@ -215,8 +215,8 @@ class RuleBase:
         self, beliefs: Vector, consequent_name: str | Sequence[str] | None, least: float
     ) -> str:
         grades = self.consequent_referential_values
-        spreads = [words.spread(grades[s], beliefs[s], least) for s in self.consequent_slices]
-        return words.per_output(spreads, consequent_name)
+        spreads = [wording.spread(grades[s], beliefs[s], least) for s in self.consequent_slices]
+        return wording.per_output(spreads, consequent_name)
 
     def _keep(self, **fields: Any) -> None:
         vars(self).update(fields)

@@ -9,84 +9,84 @@ import numpy as np
 import scipy
 
 from simdm.arrays import Vector
-from simdm.brb.descent import Descent
 from simdm.brb.ipopt import solve_with_ipopt
+from simdm.brb.solver_run import SolverRun
 from simdm.errors import InputError, near_miss
 
 MAX_DENSE_PARAMETERS = 3000
 """For the solvers whose memory grows with the square of the number of parameters."""
 PATIENCE = 3
-"""L-BFGS-B gives up after this many shakes in a row that gain nothing."""
+"""L-BFGS-B gives up after this many perturbations in a row that gain nothing."""
 POPULATION = 200
 
 
-def _quasi_newton(descent: Descent, start: Vector, options: dict[str, Any]) -> str:
-    """L-BFGS-B, shaken loose whenever it stalls.
+def _quasi_newton(run: SolverRun, start: Vector, options: dict[str, Any]) -> str:
+    """L-BFGS-B, perturbed whenever it stalls.
 
     The loss has a kink wherever a referential value passes a sample, and a line search often
     ends on one, far from a minimum.
     """
-    budget = descent.evaluations + options.pop("maxfun")
+    budget = run.evaluations + options.pop("maxfun")
     iterations, fruitless = options.pop("maxiter"), 0
-    while descent.evaluations < budget and iterations > 0 and not descent.stopped:
-        record = descent.best_value
-        limits = {"maxfun": budget - descent.evaluations, "maxiter": iterations}
-        iterations -= max(_minimize("L-BFGS-B", descent, start, options | limits).nit, 1)
-        fruitless = 0 if descent.best_value < record - 1e-4 else fruitless + 1
+    while run.evaluations < budget and iterations > 0 and not run.stopped:
+        record = run.best_value
+        limits = {"maxfun": budget - run.evaluations, "maxiter": iterations}
+        iterations -= max(_minimize("L-BFGS-B", run, start, options | limits).nit, 1)
+        fruitless = 0 if run.best_value < record - 1e-4 else fruitless + 1
         if fruitless == PATIENCE:
             return "converged"
-        start = descent.space.shake(descent.best_point, descent.rng, force=0.5)
+        start = run.encoding.perturb(run.best_point, run.rng, strength=0.5)
     return "reached maxfun or maxiter"
 
 
-def _slsqp(descent: Descent, start: Vector, options: dict[str, Any]) -> str:
-    return str(_minimize("SLSQP", descent, start, options).message)
+def _slsqp(run: SolverRun, start: Vector, options: dict[str, Any]) -> str:
+    return str(_minimize("SLSQP", run, start, options).message)
 
 
-def _trust_region(descent: Descent, start: Vector, options: dict[str, Any]) -> str:
+def _trust_region(run: SolverRun, start: Vector, options: dict[str, Any]) -> str:
     # An interior-point method cannot leave a bound that it starts on.
-    inside = np.clip(start, descent.space.lower + 0.01, descent.space.upper - 0.01)
+    inside = np.clip(start, run.encoding.lower + 0.01, run.encoding.upper - 0.01)
     with warnings.catch_warnings():
         # SciPy remarks on every step that leaves a gradient unchanged.
         warnings.filterwarnings("ignore", "delta_grad == 0.0")
-        return str(_minimize("trust-constr", descent, inside, options).message)
+        return str(_minimize("trust-constr", run, inside, options).message)
 
 
-def _minimize(method: str, descent: Descent, start: Vector, options: dict[str, Any]) -> Any:
+def _minimize(method: str, run: SolverRun, start: Vector, options: dict[str, Any]) -> Any:
     return scipy.optimize.minimize(
-        descent.value_and_gradient,
+        run.value_and_gradient,
         start,
         method=method,
         jac=True,
-        bounds=descent.bounds,
-        constraints=descent.constraints,
+        bounds=run.bounds,
+        constraints=run.constraints,
         callback=options.get("callback"),
         options={key: value for key, value in options.items() if key != "callback"},
     )
 
 
-def _evolve(descent: Descent, start: Vector, options: dict[str, Any]) -> str:
+def _evolve(run: SolverRun, start: Vector, options: dict[str, Any]) -> str:
     """Differential evolution, from a population spread round the start."""
     size = options.pop("popsize", 0) * len(start) or POPULATION
     if "seed" in options:
         # Each restart still needs draws of its own.
-        descent.rng = np.random.default_rng([options.pop("seed"), descent.rng.integers(2**32)])
-    forces = np.linspace(0, 5, max(size, 5))
-    population = np.array([descent.space.shake(start, descent.rng, force) for force in forces])
-    settings = {"init": population, "constraints": descent.constraints, "rng": descent.rng}
+        run.rng = np.random.default_rng([options.pop("seed"), run.rng.integers(2**32)])
+    strengths = np.linspace(0, 5, max(size, 5))
+    population = np.array([run.encoding.perturb(start, run.rng, each) for each in strengths])
+    settings = {"init": population, "constraints": run.constraints, "rng": run.rng}
     evolve = scipy.optimize.differential_evolution
-    evaluations = descent.evaluations
+    evaluations = run.evaluations
     try:
-        return str(evolve(descent.value, descent.bounds, **settings | options).message)
+        return str(evolve(run.value, run.bounds, **settings | options).message)
     except (TypeError, ValueError) as error:
-        if descent.evaluations > evaluations:
+        if run.evaluations > evaluations:
             raise
         raise InputError(f"optimizer_options: DE refused them: {error}") from error
 
 
 @dataclass(frozen=True)
 class Solver:
-    run: Callable[[Descent, Vector, dict[str, Any]], str]
+    run: Callable[[SolverRun, Vector, dict[str, Any]], str]
     defaults: Mapping[str, Any]
     """The first is the tolerance that `tol` sets."""
     others: str | None

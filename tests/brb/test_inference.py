@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from simdm.brb import BRBModel, RuleBase
+from simdm.brb.encoding import Encoding
 from simdm.brb.losses import SquaredError
-from simdm.brb.space import Space
 from simdm.errors import InputError
 
 CASES = json.loads((Path(__file__).parent / "data/reference_cases.json").read_text())["cases"]
@@ -75,11 +75,11 @@ def test_the_lookup_finds_every_rule_that_a_full_scan_would(seed):
 def test_gradients_match_finite_differences(seed, outputs, ends, end_beliefs, incomplete):
     rng = np.random.default_rng(seed)
     rules = random_rules(rng, outputs)
-    space = Space(rules, ends, end_beliefs, incomplete)
+    encoding = Encoding(rules, ends, end_beliefs, incomplete)
     samples = rng.random((25, rules.n_attributes)), rng.random((25, outputs))
     utilities = rules.consequent_referential_values**2
-    loss = SquaredError(space, utilities, samples, rng.uniform(0.5, 2, outputs), 1.0, rng)
-    point = space.start + rng.uniform(0.01, 0.1, len(space.start))
+    loss = SquaredError(encoding, utilities, samples, rng.uniform(0.5, 2, outputs), 1.0, rng)
+    point = encoding.start + rng.uniform(0.01, 0.1, len(encoding.start))
     value, gradient = loss.value_and_gradient(point)
     assert value == pytest.approx(loss.value(point))
     for step in 1e-7 * rng.normal(size=(4, len(point))):

@@ -121,7 +121,7 @@ class ReferentialValues:
         return by_gap
 
 
-class Space:
+class Encoding:
     """Beliefs and rule weights sum to 1, no weight is negative, and referential values are sorted.
 
     All hold by construction, so a solver needs bounds alone. What is fixed is not in the box.
@@ -169,7 +169,7 @@ class Space:
         """One number for each part of the parameters, repeated over its coordinates."""
         return np.repeat(by_part, [len(part.start) for part in self._parts])
 
-    def shake(self, point: Vector, rng: np.random.Generator, force: float = 1.0) -> Vector:
+    def perturb(self, point: Vector, rng: np.random.Generator, strength: float = 1.0) -> Vector:
         """A point near this one, to start again from."""
-        reach = force * self.spread(0.1, 0.1, 0.1, 0.4)
+        reach = strength * self.spread(0.1, 0.1, 0.1, 0.4)
         return self.clip(point + reach * rng.uniform(-1, 1, len(point)))

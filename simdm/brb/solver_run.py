@@ -11,8 +11,8 @@ import numpy as np
 import scipy  # It loads scipy.optimize on first use, so predicting never pays for that.
 
 from simdm.arrays import Vector
+from simdm.brb.encoding import Encoding
 from simdm.brb.losses import Loss
-from simdm.brb.space import Space
 from simdm.errors import InputError
 
 SLACK = 1e-6
@@ -24,10 +24,10 @@ class Abandoned(Exception):
 
 
 @dataclass
-class Descent:
+class SolverRun:
     """Remembers the best allowed point, so that nothing rests on how a solver ends."""
 
-    space: Space
+    encoding: Encoding
     loss: Loss
     constraints: Sequence[Any]
     rng: np.random.Generator
@@ -40,14 +40,14 @@ class Descent:
 
     @property
     def bounds(self) -> Any:
-        return scipy.optimize.Bounds(self.space.lower, self.space.upper, keep_feasible=True)
+        return scipy.optimize.Bounds(self.encoding.lower, self.encoding.upper, keep_feasible=True)
 
     def value(self, point: Vector) -> float:
-        point = self.space.clip(point)
+        point = self.encoding.clip(point)
         return self._note(point, self.loss.value(point))
 
     def value_and_gradient(self, point: Vector) -> tuple[float, Vector]:
-        point = self.space.clip(point)
+        point = self.encoding.clip(point)
         value, gradient = self.loss.value_and_gradient(point)
         return self._note(point, value), gradient
 
@@ -79,7 +79,7 @@ class Descent:
         return value
 
 
-def constraint_on(space: Space, given: Any) -> Any:
+def constraint_on(encoding: Encoding, given: Any) -> Any:
     """Move a SciPy constraint on `Parameters.flat` to the coordinates of the box."""
     match given:
         case scipy.optimize.LinearConstraint():
@@ -95,6 +95,6 @@ def constraint_on(space: Space, given: Any) -> Any:
             )
 
     def level(point: Vector) -> Any:
-        return function(space.decode(space.clip(point)).parameters.flat, *args)
+        return function(encoding.decode(encoding.clip(point)).parameters.flat, *args)
 
     return scipy.optimize.NonlinearConstraint(level, np.asarray(low), np.asarray(high))

@@ -32,7 +32,7 @@ def study(
     `overrides` maps dotted keys of the study or its scenario to values, as `--set` does.
     With `logs`, every run's folder is kept under `out`.
     """
-    from simdm.studies.dispatch import check_jobs
+    from simdm.simulation.workers import check_jobs
     from simdm.studies.plan import plan
     from simdm.studies.running import conduct
 

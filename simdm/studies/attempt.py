@@ -1,9 +1,6 @@
 """One run of a study, as a worker makes it."""
 
-import pickle
-from dataclasses import dataclass, replace
-from functools import cache
-from pathlib import Path
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from simdm.analysis.measures import measured
@@ -19,38 +16,24 @@ class Outcome(NamedTuple):
     log: bytes = b""
 
 
-@dataclass(frozen=True)
-class Briefing:
-    """What a worker is told once. Users' objects stay pickled until it can import their modules."""
-
-    plan: bytes
-    versions: dict[str, str]
-    folder: Path
-    """Where the files that the scenarios name are."""
-
-
-def attempt(briefing: Briefing, task: Task, with_log: bool) -> Outcome:
+def attempt(plan: Plan, expected: dict[str, str], with_log: bool, task: Task) -> Outcome:
+    """`expected` are the versions of the study's libraries."""
     try:
-        return _run(_unpack(briefing.plan), briefing, task, with_log)
+        return _run(plan, expected, with_log, task)
     except SimdmError as error:
         return Outcome({"error": str(error)})
     except (Exception, SystemExit) as error:
         return Outcome({"error": describe_failure(error)})
 
 
-@cache
-def _unpack(plan: bytes) -> Plan:
-    return pickle.loads(plan)
-
-
-def _run(plan: Plan, briefing: Briefing, task: Task, with_log: bool) -> Outcome:
+def _run(plan: Plan, expected: dict[str, str], with_log: bool, task: Task) -> Outcome:
     from simdm.simulation.session import simulate, versions
 
-    for library, version in briefing.versions.items():
+    for library, version in expected.items():
         if (own := versions()[library]) != version and library != "python":
             raise SimdmError(f"the worker has {library} {own}, but the study has {version}.")
     cell = plan.cells[task.variant, task.case]
-    document = replace(cell.document, origin=Origin(briefing.folder))
+    document = replace(cell.document, origin=Origin(plan.folders[0].absolute()))
     # A fresh scenario, so that no run inherits the state of another's problem.
     scenario = document.overridden(dotted(drawn_for(plan.design, task.replication))).scenario()
     lines: list[bytes] = []

@@ -1,6 +1,5 @@
 """From a study file to the checked scenarios of all its runs."""
 
-import pickle
 import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,8 +9,6 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import cloudpickle
-
 from simdm.configuration.imports import Origin, reference_to
 from simdm.configuration.settings import explained, within
 from simdm.errors import InputError, near_miss
@@ -19,6 +16,7 @@ from simdm.scenarios import SCENARIOS, STUDIES, built_in
 from simdm.scenarios.reading import Document, Given, read
 from simdm.scenarios.scenario import SEARCH_TABLES, USAGE_TABLES
 from simdm.scenarios.study import MAX_RUNS, OVERALL, Design, Draw, dotted
+from simdm.simulation.workers import pickled
 from simdm.streams import stream
 from simdm.studies import sources
 
@@ -103,16 +101,6 @@ def objects_in(settings: Any) -> list[Any]:
     return [
         leaf for leaf in sources.leaves(settings) if not isinstance(leaf, int | float | str | None)
     ]
-
-
-def pickled(content: Any) -> bytes:
-    try:
-        return cloudpickle.dumps(content)
-    except (TypeError, pickle.PicklingError) as error:
-        raise InputError(
-            f"an object in the study cannot be sent to a worker: {error}. "
-            'Put it in a module, and name it as "module:name".'
-        ) from None
 
 
 def _placed(overrides: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,19 +1,24 @@
 """Running what a study still lacks."""
 
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from concurrent.futures import Future
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from simdm.errors import InputError
+from simdm.errors import InputError, SimdmError
 from simdm.log import to_json
 from simdm.simulation.run_folder import SUMMARY, JsonLines
+from simdm.simulation.workers import Submit, WorkerDied, as_finished, workers
 from simdm.studies import folder as folders
-from simdm.studies.dispatch import outcomes, workers
+from simdm.studies.attempt import Outcome, attempt
 from simdm.studies.folder import JOURNAL, MANIFEST, Record
 from simdm.studies.manifest import Manifest, as_stored, conflicts, manifest_of, upgrades
 from simdm.studies.plan import Plan, Task, drawn_for, seed_of
 from simdm.studies.results import Study, damage_reported
+from simdm.studies.sources import Snapshot
 
 Progress = Callable[[int, int], None]
 
@@ -33,13 +38,14 @@ def conduct(
         if out and any("error" not in record for record in known.values()):
             manifest = _continued(out, manifest, adding=bool(pending))
         total = len(plan.cells) * plan.design.replications
-        submit = stack.enter_context(workers(plan, jobs, scheduler)) if pending else None
+        submit = stack.enter_context(_workers(plan, jobs, scheduler, logs)) if pending else None
         if out:
             folders.write_json(out / MANIFEST, manifest)
             journal = stack.enter_context(JsonLines(out / JOURNAL).appending())
         if submit:
             progress(total - len(pending), total)
-            for done, (task, outcome) in enumerate(outcomes(submit, pending, logs), 1):
+            for done, (task, future) in enumerate(as_finished(submit, pending), 1):
+                outcome = _outcome(future)
                 if scheduler is None:
                     plan.files.check_unchanged()
                 known[task] = _identity(plan, task) | outcome.record
@@ -50,6 +56,28 @@ def conduct(
                         folders.keep_log(out, task, outcome.log)
                 progress(total - len(pending) + done, total)
         return Study.assembled(manifest, known.values(), out).saved()
+
+
+def _workers(
+    plan: Plan, jobs: int | None, scheduler: Any, logs: bool
+) -> AbstractContextManager[Submit]:
+    from simdm.simulation.session import versions
+
+    sent = replace(
+        plan, files=Snapshot({}), folders=plan.folders if scheduler is None else [Path()]
+    )
+    function = partial(attempt, sent, versions(), logs)
+    return workers(function, jobs, scheduler, plan.folders, plan.files.contents)
+
+
+def _outcome(future: Future[Outcome]) -> Outcome:
+    try:
+        return future.result()
+    except WorkerDied as error:
+        return Outcome({"error": str(error)})
+    except Exception as error:
+        cause = f"{type(error).__name__}: {error}"
+        raise SimdmError(f"the workers failed ({cause}). Repeat the study to resume.") from error
 
 
 def _by_task(found: Iterable[Record]) -> dict[Task, Record]:

@@ -51,10 +51,10 @@ def test_a_killed_study_leaves_no_worker_and_resumes(own, gate, tmp_path, assert
             until(lambda: list(tmp_path.glob("*.waiting")) and len(journal(out)) == 4)
             with pytest.raises(simdm.SimdmError, match="another process"):
                 simdm.study(own, out)
-            [worker] = study.children()
+            helpers = study.children()
         finally:
             study.kill()
-    until(lambda: has_ended(worker))
+    until(lambda: all(map(has_ended, helpers)))
     gate.unlink()
     before = journal(out)
     with (out / "runs.jsonl").open("ab") as file:
@@ -98,7 +98,7 @@ def test_dask_needs_no_shared_disk_and_outlives_a_worker(
 def test_a_finished_study_starts_no_worker_and_restores_a_lost_table(
     own, finished, monkeypatch, assert_like_reference
 ):
-    monkeypatch.setattr(subprocess, "Popen", None)
+    monkeypatch.setattr("loky.ProcessPoolExecutor", None)
     (finished / "results.csv").unlink()
 
     result = CliRunner().invoke(main, ["study", str(own), "--out", str(finished), "--json"])

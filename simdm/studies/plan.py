@@ -169,4 +169,4 @@ def _files(
     settings = [[cell.document.tables for cell in cells.values()], design.model_dump()["draws"]]
     words = sources.words_in(settings) | set(map(reference_to, objects_in(settings)))
     inputs = sources.modules_named(words, folders) | {name: beside / name for name in design.files}
-    return sources.Snapshot(sources.files_named(words, folders[0]) | inputs, watched=inputs)
+    return sources.Snapshot(sources.files_named(words, folders[0]) | inputs)

@@ -1,6 +1,7 @@
 """The user's own modules and data that a study depends on. Finding them runs none of them."""
 
 import ast
+import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib.machinery import PathFinder
@@ -17,13 +18,11 @@ _REFERENCE = re.compile(r"(\w+)[\w.]*:[\w.<>]+")
 class Snapshot:
     """Files as they were when the study began, by their names within the study's folders."""
 
-    def __init__(self, files: Mapping[str, Path], watched: Iterable[str] = ()) -> None:
+    def __init__(self, files: Mapping[str, Path]) -> None:
         try:
             if sum(path.stat().st_size for path in files.values()) > MAX_BYTES:
                 raise InputError(f"its files are larger than the limit of {MAX_BYTES:,} bytes.")
-            self._watched = {
-                name: (files[name], files[name].stat().st_mtime_ns) for name in watched
-            }
+            self._watched = {name: (path, path.stat().st_mtime_ns) for name, path in files.items()}
             self.contents = {name: files[name].read_bytes() for name in sorted(files)}
         except OSError as error:
             raise InputError(f"{error.filename}: cannot be read: {error.strerror}.") from None
@@ -51,9 +50,8 @@ def words_in(settings: Any) -> set[str]:
 
 
 def files_named(words: Iterable[str], folder: Path) -> dict[str, Path]:
-    """The words that have the look of a file's name, and name one."""
-    names = (word for word in words if re.fullmatch(r"[^\0]{1,200}\.\w{1,12}", word, re.ASCII))
-    return {name: folder / name for name in names if (folder / name).is_file()}
+    """The words that name a file. Unlike `Path.is_file`, `isfile` takes any text."""
+    return {word: folder / word for word in words if os.path.isfile(folder / word)}  # noqa: PTH113
 
 
 def modules_named(words: Iterable[str], folders: Sequence[Path]) -> dict[str, Path]:

@@ -24,7 +24,9 @@ def _require(law: str, holds: Any) -> None:
 def check_problem(given: Any) -> None:
     problem = TypeAdapter(ProblemChoice).validate_python(given).build()
     problem.check()
-    variables = problem.space.from_unit(np.random.default_rng(0).random((3, len(problem.lower))))
+    variables = problem.space.from_unit(
+        np.random.default_rng(0).random((3, len(problem.space.lower)))
+    )
     together, violations = problem.measure(variables)
     alone = np.vstack([problem.measure(row[None])[0] for row in variables])
     same = np.allclose(together, alone, equal_nan=True)

@@ -1,27 +1,26 @@
 """IEMO/D's learner: every weight vector that fits the answers is equally likely."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
 from simdm.arrays import Matrix, Vector
-from simdm.preferences.learner import Goals
+from simdm.preferences.base import BaseLearner, Told
+from simdm.preferences.feedback import Feedback
+from simdm.preferences.learner import Goals, interval
 from simdm.preferences.norms import Norm, l_norms
 from simdm.preferences.questions import expected_regrets, pwit
 from simdm.preferences.region import Region
 from simdm.problems.scale import Scale
 
 
-@dataclass
-class Compatible:
+@dataclass(kw_only=True)
+class Compatible(BaseLearner):
     """The weights of an L-norm that fit all answers (Tomczyk and Kadziński, IEEE TEVC 2020)."""
 
-    objectives: int
-    rng: np.random.Generator = field(default_factory=np.random.default_rng)
-    _: KW_ONLY
     norm: Norm = np.inf
     """The p of the assumed L-norm, or "chebyshev", "euclidean" or "linear"."""
     samples: Annotated[int, Field(ge=32, le=20_000)] = 512
@@ -30,35 +29,31 @@ class Compatible:
     """How many of the latest answers are weighed again after a contradiction or a revision."""
 
     def __post_init__(self) -> None:
-        self._scale = Scale.unit(self.objectives)
-        self._options: list[Matrix] = []
-        self._choices: list[int | None] = []
-        self._kept: list[int] = []
-        self._region = Region.whole(self.samples, self.objectives, self.norm, self.rng)
+        super().__post_init__()
+        self._reconsider([])
 
-    def rescale(self, scale: Scale) -> None:
-        self._scale = scale
-        if self._choices:
-            self._reconsider(self._kept)
-
-    def ask(self, offer: Matrix, count: int = 2) -> list[int]:
+    def _question(self, offer: Matrix, count: int) -> list[int]:
         return pwit(self._costs(offer), count)
 
-    def tell(self, options: Matrix, choice: int | None) -> None:
-        self._options.append(np.array(options, dtype=float))
-        self._choices.append(choice)
-        newest = len(self._choices) - 1
-        if choice is None:
+    def _learn(self, told: Told) -> None:
+        if told.feedback is None:
             return
-        if len(self._kept) < 2 * self.memory and self._accept(newest):
-            self._kept.append(newest)
+        if len(self._kept) < 2 * self.memory and self._accept(told):
+            self._kept.append(told)
         else:
-            self._reconsider([*self._kept, newest])
+            self._reconsider([*self._kept, told])
 
-    def revise(self, choices: Sequence[int | None]) -> None:
-        if list(choices) != self._choices:
-            self._choices = list(choices)
-            self._reconsider([i for i, choice in enumerate(choices) if choice is not None])
+    def _relearn(self) -> None:
+        self._reconsider(self._decided())
+
+    def rescale(self, scale: Scale) -> None:
+        self.scale = scale
+        if self._kept:
+            self._reconsider(self._kept)
+
+    def revise(self, choices: Sequence[Feedback]) -> None:
+        if list(choices) != [told.feedback for told in self.history]:
+            super().revise(choices)
 
     def recommend(self, offer: Matrix) -> int:
         return int(expected_regrets(self._costs(offer)).argmin())
@@ -78,28 +73,26 @@ class Compatible:
         return Goals(self._region.sample[:count], np.full(count, self.norm))
 
     def belief(self) -> dict[str, Any]:
-        ranked = np.sort(self._region.sample, axis=0)
-        tail = len(ranked) // 20
-        return {
-            "weights": ranked.mean(axis=0).tolist(),
-            "low": ranked[tail].tolist(),
-            "high": ranked[-1 - tail].tolist(),
-            "dropped": len(self._choices) - self._choices.count(None) - len(self._kept),
-        }
+        weights, dropped = self._region.sample, len(self._decided()) - len(self._kept)
+        return {"weights": weights.mean(axis=0).tolist(), **interval(weights), "dropped": dropped}
+
+    def _decided(self) -> list[Told]:
+        return [told for told in self.history if told.feedback is not None]
 
     def _costs(self, offer: Matrix) -> Matrix:
-        return l_norms(np.maximum(self._scale(offer), 0), self._region.sample, self.norm)
+        scaled = np.maximum(self.scale(self._checked(offer)), 0)
+        return l_norms(scaled, self._region.sample, self.norm)
 
-    def _accept(self, answer: int) -> bool:
+    def _accept(self, told: Told) -> bool:
         """Narrow the region by an answer, unless it contradicts those already in it."""
-        scaled, choice = self._scale(self._options[answer]), self._choices[answer]
-        won = np.arange(len(scaled)) == choice
+        scaled = self.scale(told.options)
+        won = np.arange(len(scaled)) == told.feedback
         winners = scaled[won].repeat(len(scaled) - 1, axis=0)
         region = self._region.narrowed(winners, scaled[~won], self.rng)
         self._region = region or self._region
         return region is not None
 
-    def _reconsider(self, answers: list[int]) -> None:
+    def _reconsider(self, answers: list[Told]) -> None:
         """Start afresh, and keep each answer that fits the newer ones kept.
 
         That is the published rule in one pass: drop the oldest until the rest agree, then put

@@ -1,7 +1,9 @@
 """What a learner is, and the learners there are."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, runtime_checkable
+
+import numpy as np
 
 from simdm.arrays import Matrix, Vector
 from simdm.configuration.parts import Family
@@ -51,6 +53,28 @@ class Learner(Protocol):
 
         Reports draw `weights`, with `low` and `high` as its 90% interval, where they are given.
         """
+
+
+@runtime_checkable
+class Watchful(Protocol):
+    """A learner may also allow for changes that come while nothing is asked."""
+
+    def wait(self) -> None:
+        """An occasion passed without a question."""
+
+
+@runtime_checkable
+class Doubting(Protocol):
+    """A learner may also say how much is left to learn. `when = "unsure"` needs that."""
+
+    def doubt(self, offer: Matrix) -> float:
+        """The regret expected of the recommendation, against the best on offer."""
+
+
+def interval(weights: Matrix) -> dict[str, list[float]]:
+    """The central 90% of each column."""
+    ranked, tail = np.sort(weights, axis=0), len(weights) // 20
+    return {"low": ranked[tail].tolist(), "high": ranked[-1 - tail].tolist()}
 
 
 LEARNERS: Family[Learner] = Family(

@@ -9,9 +9,9 @@ from scipy import stats
 from simdm.preferences.norms import l_norms
 from simdm.preferences.tracker import Tracker, kernels
 from simdm.preferences.tracker.additive import absorb
-from simdm.preferences.tracker.cloud import Bump, Cloud, freedom
 from simdm.preferences.tracker.norm_filter import NOISES, NORMS, PRIOR_SPREAD
 from simdm.preferences.tracker.panel import Panel
+from simdm.preferences.tracker.sampling import ImportanceSample, StudentT, freedom
 
 
 def chance_of(choice, weights, options, p, sharpness, slip):
@@ -45,15 +45,15 @@ def test_the_density_is_students_but_for_a_constant(dimension):
 
 
 @pytest.mark.parametrize("dimension", [1, 2, 5])
-def test_a_cloud_integrates_each_of_its_bumps(dimension):
-    wide = Bump.round(1, dimension, 1.0)
-    narrow = Bump(wide.centre + 0.5, wide.covariance / 100)
-    cloud = Cloud([wide, narrow], 1024)
+def test_a_sample_integrates_each_of_its_fits(dimension):
+    wide = StudentT.isotropic(1, dimension, 1.0)
+    narrow = StudentT(wide.centre + 0.5, wide.covariance / 100)
+    sample = ImportanceSample([wide, narrow], 1024)
 
-    masses = [density * cloud.volumes for density in cloud.densities]
+    masses = [density * sample.volumes for density in sample.densities]
 
     assert [mass.sum() for mass in masses] == pytest.approx([1, 1], abs=0.01)
-    assert cloud.fit(masses[1], narrow).centre == pytest.approx(narrow.centre, abs=0.01)
+    assert sample.fit(masses[1], narrow).centre == pytest.approx(narrow.centre, abs=0.01)
 
 
 @pytest.mark.parametrize("objectives", [2, 3, 6])

@@ -214,8 +214,8 @@ def test_a_thousand_random_answers_leave_it_able_to_learn():
     [
         (lambda: made(1), "2 to 60 objectives"),
         (lambda: made(norm=3), "norm: the tracker knows"),
-        (lambda: made(hazard=0), "hazard: must be above 0"),
-        (lambda: made(directions="up"), "directions: must be"),
+        (lambda: made(hazard=0), "hazard: should be greater than 0"),
+        (lambda: made(directions="up"), "directions: should be"),
         (lambda: made().tell(sphere(2), 2), "a choice is a row from 0 to 1"),
         (lambda: made().tell(sphere(1), 0), "2 or more rows of 3"),
         (lambda: made().tell(sphere(2) * math.nan, 0), "must be finite"),

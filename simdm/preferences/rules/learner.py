@@ -1,16 +1,13 @@
-"""The learner itself: it checks and scales what it is given, and keeps the answers."""
+"""The learner itself: it scales what it is given, and consults the plausible rule bases."""
 
-from collections import deque
-from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
 from simdm.arrays import Indices, Matrix, Vector
-from simdm.brb import checks
-from simdm.errors import InputError
+from simdm.preferences.base import BaseLearner, Told
 from simdm.preferences.learner import Goals
 from simdm.preferences.rules.kernels import Singles
 from simdm.preferences.rules.population import readable
@@ -19,8 +16,6 @@ from simdm.preferences.rules.questions import question, shortfalls
 from simdm.preferences.rules.words import rules_in_words
 from simdm.problems.scale import Scale
 
-MOST_OBJECTIVES = 60
-MOST_OPTIONS = 100
 _PANEL = 256
 """How many plausible rule bases judge an offer."""
 _LONG_OFFER = 4096
@@ -29,16 +24,13 @@ _SCALE_TOLERANCE = 0.05
 _GOAL_SPREAD = 0.1
 
 
-@dataclass
-class RuleLearner:
+@dataclass(kw_only=True)
+class RuleLearner(BaseLearner):
     """Learns IF-THEN rules, for decision makers with thresholds, vetoes or either-or wishes.
 
     After INFRINGER (Misitano, 2020), whose one fitted rule base is here a sample of plausible ones.
     """
 
-    objectives: int
-    rng: np.random.Generator = field(default_factory=np.random.default_rng)
-    _: KW_ONLY
     hazard: Annotated[float, Field(ge=0, le=0.25)] = 0.05
     """The chance of a silent change between two early questions. Higher follows one sooner."""
     samples: Annotated[int, Field(ge=64, le=20_000)] = 1024
@@ -47,46 +39,17 @@ class RuleLearner:
     """How many of the latest answers the rules are tested against."""
 
     def __post_init__(self) -> None:
-        checks.whole("objectives", self.objectives, 1, MOST_OBJECTIVES)
-        self._scale = self._learned_on = Scale.unit(self.objectives)
-        self._answers: deque[tuple[Matrix, int | None, int]] = deque(maxlen=self.memory)
-        self._told = self._waited = self._undecided = 0
-        self._learn_again()
+        super().__post_init__()
+        self._require_objectives(1)
+        self._relearn()
 
     def rescale(self, scale: Scale) -> None:
-        self._scale = scale
+        self.scale = scale
         moved = self._learned_on(np.array([scale.ideal, scale.ideal + scale.span])) - [[0], [1]]
-        if not self._answers:
+        if not self.history:
             self._learned_on = scale
         elif np.abs(moved).max() > _SCALE_TOLERANCE:
-            self._learned_on = scale
-            self._learn_again()
-
-    def ask(self, offer: Matrix, count: int = 2) -> list[int]:
-        checks.whole("count", count, 2, min(len(offer), MOST_OPTIONS))
-        rows, values = self._judge(offer, self._gap)
-        # People favour a position on the screen, so none may stand for anything.
-        return self.rng.permutation(rows[question(values, count, self.rng)]).tolist()
-
-    def tell(self, options: Matrix, choice: int | None) -> None:
-        self._options(options)
-        answer = np.array(options, dtype=float), _choice(choice, options), self._waited + 1
-        self._answers.append(answer)
-        self._told, self._waited = self._told + 1, 0
-        self._learn(*answer)
-
-    def wait(self) -> None:
-        """An occasion passed without a question, so a change may have happened."""
-        self._waited += 1
-
-    def revise(self, choices: Sequence[int | None]) -> None:
-        if len(choices) != self._told:
-            raise InputError(f"expected {self._told} revised answers, but found {len(choices)}.")
-        pairs = zip(self._answers, choices[self._told - len(self._answers) :], strict=True)
-        # All count as given now, so no occasion passes between them.
-        revised = [(shown, _choice(choice, shown), 0) for (shown, _, _), choice in pairs]
-        self._answers, self._waited = deque(revised, self.memory), 0
-        self._learn_again()
+            self._relearn()
 
     def recommend(self, offer: Matrix) -> int:
         rows, values = self._judge(offer, self._gap - 1)
@@ -100,7 +63,7 @@ class RuleLearner:
         return float((missed / np.maximum(1 - best, 0.1)).mean())
 
     def predict(self, options: Matrix) -> Vector:
-        return self._posterior.predict(self._options(options), self._gap)
+        return self._posterior.predict(self._read(options, least=2), self._gap)
 
     def values(self, solutions: Matrix) -> Vector:
         """The learned value function: the mean belief, from 0 to 1, that each row is good."""
@@ -113,7 +76,7 @@ class RuleLearner:
         rows, values = self._judge(offer, self._gap)
         favourites = self.rng.choice(values.argmax(axis=0), count)
         favourites[:1] = self._safest(offer, rows, values)
-        targets = self._scale(np.asarray(offer)[rows[favourites]])
+        targets = self.scale(np.asarray(offer)[rows[favourites]])
         spread = np.linspace(0, _GOAL_SPREAD, count)[:, None]
         weights = 1 / np.maximum(targets + spread * self.rng.normal(size=targets.shape), 1e-4)
         return Goals(weights / weights.sum(axis=1, keepdims=True), np.full(count, np.inf))
@@ -127,28 +90,25 @@ class RuleLearner:
         """The chances to change between the last answer learned from and the next."""
         return self._undecided + self._waited + 1
 
-    def _learn(self, options: Matrix, choice: int | None, gap: int) -> None:
-        self._undecided += gap
-        if choice is not None:
-            self._posterior.learn(self._read(options), choice, self._undecided)
+    def _question(self, offer: Matrix, count: int) -> Indices:
+        rows, values = self._judge(offer, self._gap)
+        return rows[question(values, count, self.rng)]
+
+    def _learn(self, told: Told) -> None:
+        self._undecided += told.gap
+        if told.feedback is not None:
+            self._posterior.learn(self._read(told.options), told.feedback, self._undecided)
             self._undecided = 0
 
-    def _learn_again(self) -> None:
+    def _relearn(self) -> None:
         settings = self.objectives, self.samples, self.hazard, self.memory
         self._posterior, self._undecided = Posterior(*settings, self.rng), 0
-        for answer in self._answers:
-            self._learn(*answer)
+        self._learned_on: Scale = self.scale
+        for told in self.history[-self.memory :]:
+            self._learn(told)
 
-    def _read(self, rows: Matrix) -> Singles:
-        rows = checks.numbers("objectives", rows, "solutions", self.objectives)
-        if not len(rows):
-            raise InputError("objectives: expected at least one solution.")
-        return readable(self._learned_on(rows))
-
-    def _options(self, options: Matrix) -> Singles:
-        points = self._read(options)
-        checks.whole("the number of options", len(points), 2, MOST_OPTIONS)
-        return points
+    def _read(self, rows: Matrix, least: int = 1) -> Singles:
+        return readable(self._learned_on(self._checked(rows, least)))
 
     def _judge(self, offer: Matrix, gap: int) -> tuple[Indices, Singles]:
         """Rows and their values. A long offer is thinned to favourites, to bound the memory."""
@@ -164,7 +124,3 @@ class RuleLearner:
         # The sum settles ties in single precision, so a dominated row never wins.
         sums = self._learned_on(np.asarray(offer)[rows]).sum(axis=1)
         return int(np.lexsort([sums, shortfalls(values).mean(axis=1)])[0])
-
-
-def _choice(choice: int | None, options: Matrix) -> int | None:
-    return None if choice is None else checks.whole("choice", choice, 0, len(options) - 1)

@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 
 from simdm.arrays import Indices, Matrix, Vector, kernel
-from simdm.preferences.tracker.cloud import even_normals
-from simdm.preferences.tracker.model import Change, Sample, interval
+from simdm.preferences.learner import interval
+from simdm.preferences.tracker.model import Change, Sample
 from simdm.preferences.tracker.panel import MEMBERS, Panel
+from simdm.preferences.tracker.sampling import even_normals
 
 TERMS = 3
 AHEAD = 0.15  # the bonus's unit, which gives it the same prior as the bend

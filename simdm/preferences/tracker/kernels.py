@@ -124,7 +124,7 @@ def student_density(points: Matrix, centre: Vector, root: Matrix, freedom: int) 
 
 @kernel
 def weigh_histories(
-    mass: Matrix, cloud: Arrays, opening: Arrays, answers: Arrays, moves: Arrays, kind: Arrays
+    mass: Matrix, sample: Arrays, opening: Arrays, answers: Arrays, moves: Arrays, kind: Arrays
 ) -> Vector:
     """Add to `mass` (state, noise, point) every way in which the weights came to each point.
 
@@ -132,7 +132,7 @@ def weigh_histories(
     some answer: by a jump from the `prior`, or by a step from near the belief of that time. Either
     way they must explain every answer since. Returns the mass whose last jump came at each answer.
     """
-    points, weights, volumes, prior = cloud
+    points, weights, volumes, prior = sample
     start, first = opening
     options, bounds, choices, surprises = answers
     stays, arrivals, centres, roots = moves

@@ -2,8 +2,6 @@
 
 from typing import Any, NamedTuple, Protocol
 
-import numpy as np
-
 from simdm.arrays import Matrix, Vector
 from simdm.preferences.tracker.panel import Panel
 
@@ -57,9 +55,3 @@ class Model(Protocol):
 
     def belief(self) -> dict[str, Any]:
         """The weights with their interval, the norm and the noise."""
-
-
-def interval(weights: Matrix) -> dict[str, list[float]]:
-    """The central 90% of each column."""
-    ranked, tail = np.sort(weights, axis=0), len(weights) // 20
-    return {"low": ranked[tail].tolist(), "high": ranked[-1 - tail].tolist()}

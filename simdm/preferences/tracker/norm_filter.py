@@ -13,11 +13,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simdm.arrays import Matrix, Vector
+from simdm.preferences.learner import interval
 from simdm.preferences.tracker import kernels
-from simdm.preferences.tracker.cloud import Bump, Cloud, freedom
 from simdm.preferences.tracker.kernels import DRIFTING, JUMPED, UNCHANGED
-from simdm.preferences.tracker.model import Change, Sample, interval
+from simdm.preferences.tracker.model import Change, Sample
 from simdm.preferences.tracker.panel import MEMBERS, Panel
+from simdm.preferences.tracker.sampling import ImportanceSample, StudentT, freedom
 
 # Prior chances: of each p, and of each kind of noise as (sharpness, slip rate).
 NORMS = {math.inf: 0.85, 4.0: 0.03, 2.0: 0.04, 1.0: 0.08}
@@ -29,7 +30,7 @@ RESTLESSNESS = np.array([[1.0, 1.2, 1.0], [0.2, 0.2, 0.0]])
 KEEPS_DRIFTING = 0.35
 HALVING_AGE = 20  # occasions after which the hazard is half of what it was
 LEAST_SHARE = 1e-7  # so that a norm or noise that was ruled out long ago can come back
-POINTS = 128  # for each bump, norm and dimension, counting from 4 to 8 dimensions
+POINTS = 128  # for each component, norm and dimension, counting from 4 to 8 dimensions
 
 
 class State(NamedTuple):
@@ -37,7 +38,7 @@ class State(NamedTuple):
 
     shares: Matrix
     """(norm, state, noise)"""
-    bump: Bump
+    fit: StudentT
     age: int
     answers: int
     change_at: int | None
@@ -70,7 +71,7 @@ class NormFilter:
 
     memory = 48
     _state: State
-    _cloud: Cloud
+    _sample: ImportanceSample
     _forecasts: dict[int, Matrix]
 
     def __init__(self, objectives: int, hazard: float, norm: float | None) -> None:
@@ -79,7 +80,7 @@ class NormFilter:
         self._norms = np.array(list(norms))
         self._noises = np.array(list(NOISES), dtype=float)
         self._size = POINTS * min(max(objectives - 1, 4), 8)
-        self._prior = Bump.round(len(norms), objectives - 1, PRIOR_SPREAD)
+        self._prior = StudentT.isotropic(len(norms), objectives - 1, PRIOR_SPREAD)
         shares = np.zeros((len(norms), 3, len(NOISES)))
         shares[:, UNCHANGED] = np.outer(list(norms.values()), list(NOISES.values()))
         self._begin(State(shares, self._prior, 0, 0, None))
@@ -90,11 +91,11 @@ class NormFilter:
         mass = (self._ahead(gap) * self._likelihoods(options, answer)).sum(axis=1)
         chance = float(mass.sum())
         self._window.append(Step(options, answer, 1 / chance, before, self._moves(gap)))
-        bump = self._cloud.fit(mass, before.bump)
-        self._cloud = Cloud([self._prior, bump, self._cloud.peak(mass)], self._size)
+        fit = self._sample.fit(mass, before.fit)
+        self._sample = ImportanceSample([self._prior, fit, self._sample.peak(mass)], self._size)
         shares, onsets = self._weigh()
         change_at = self._date_change(shares, onsets)
-        self._state = State(shares, bump, before.age + gap, before.answers + 1, change_at)
+        self._state = State(shares, fit, before.age + gap, before.answers + 1, change_at)
         self._forecasts = {0: self._mass.sum(axis=1)}
         return chance
 
@@ -110,7 +111,7 @@ class NormFilter:
     def sample(self, gap: int, count: int) -> Sample:
         mass = self._ahead(gap)
         norm, noise, point = np.unravel_index(kernels.spaced_draws(mass.ravel(), count), mass.shape)
-        return Sample(self._cloud.weights[norm, :, point], self._norms[norm], self._noises[noise])
+        return Sample(self._sample.weights[norm, :, point], self._norms[norm], self._noises[noise])
 
     def panel(self, offer: Matrix, gap: int) -> Panel:
         weights, norms, noises = self.sample(gap, MEMBERS)
@@ -136,33 +137,33 @@ class NormFilter:
     def _begin(self, state: State) -> None:
         self._state = state
         self._window: deque[Step] = deque(maxlen=self.memory)
-        self._cloud = Cloud([self._prior, state.bump], 3 * self._size // 2)
-        spread = self._cloud.densities[1] * self._cloud.volumes
+        self._sample = ImportanceSample([self._prior, state.fit], 3 * self._size // 2)
+        spread = self._sample.densities[1] * self._sample.volumes
         spread /= spread.sum(axis=1, keepdims=True)
         self._mass = state.shares[..., None] * spread[:, None, None]
         """(norm, state, noise, point)"""
         self._forecasts = {0: self._mass.sum(axis=1)}
 
     def _likelihoods(self, options: Matrix, choice: int) -> Matrix:
-        each = zip(self._cloud.weights, self._norms, strict=True)
+        each = zip(self._sample.weights, self._norms, strict=True)
         return np.array([kernels.likelihoods(w, p, options, choice, self._noises) for w, p in each])
 
     def _moves(self, gap: int) -> Moves:
-        shares, bump, age, answers, _ = self._state
+        shares, fit, age, answers, _ = self._state
         # A hazard that falls with age is what a fixed but unknown one looks like from outside.
         rates = RESTLESSNESS * (self._hazard * HALVING_AGE / (HALVING_AGE + age))
         rates[1, DRIFTING] = KEEPS_DRIFTING
         leaving = rates.sum(axis=0)
         stays = (1 - leaving) ** (gap if answers else 0)
         arrivals = (rates / leaving * (1 - stays)) @ shares
-        return Moves(stays, arrivals, bump.root(STEP**2 * max(1, gap * KEEPS_DRIFTING)))
+        return Moves(stays, arrivals, fit.root(STEP**2 * max(1, gap * KEEPS_DRIFTING)))
 
     def _ahead(self, gap: int) -> Matrix:
         """The belief after `gap` more occasions: (norm, noise, point)."""
         if gap not in self._forecasts:
-            cloud, (stays, arrivals, step_root) = self._cloud, self._moves(gap)
-            densities = cloud.densities[0], cloud.density(self._state.bump.centre, step_root)
-            landing = np.stack(densities, axis=1) * cloud.volumes[:, None]
+            sample, (stays, arrivals, step_root) = self._sample, self._moves(gap)
+            densities = sample.densities[0], sample.density(self._state.fit.centre, step_root)
+            landing = np.stack(densities, axis=1) * sample.volumes[:, None]
             landing /= landing.sum(axis=2, keepdims=True)
             stayed = np.einsum("s,psni->pni", stays, self._mass)
             # Only now and the next occasion are asked about, however long the wait.
@@ -172,23 +173,23 @@ class NormFilter:
 
     def _weigh(self) -> tuple[Matrix, Vector]:
         """Work out the mass at each point. Returns its shares, and when its last jump came."""
-        cloud, oldest = self._cloud, self._window[0].before
+        sample, oldest = self._sample, self._window[0].before
         options, choices, surprises, befores, moves = zip(*self._window, strict=True)
         stays, arrivals, roots = map(np.array, zip(*moves, strict=True))
-        centres = np.array([before.bump.centre for before in befores])
+        centres = np.array([before.fit.centre for before in befores])
         answers = np.concatenate(options), np.cumsum([0, *map(len, options)]), np.array(choices)
         start = np.maximum(oldest.shares, LEAST_SHARE if oldest.answers else 0)
-        first = cloud.density(oldest.bump.centre, oldest.bump.root())
-        mass = np.zeros((*start.shape, cloud.volumes.shape[1]))
+        first = sample.density(oldest.fit.centre, oldest.fit.root())
+        mass = np.zeros((*start.shape, sample.volumes.shape[1]))
         onsets = np.zeros(len(choices))
         for k, p in enumerate(self._norms):
             onsets += kernels.weigh_histories(
                 mass[k],
-                (cloud.points[k], cloud.weights[k], cloud.volumes[k], cloud.densities[0][k]),
+                (sample.points[k], sample.weights[k], sample.volumes[k], sample.densities[0][k]),
                 (start[k], first[k]),
                 (*answers, np.array(surprises)),
                 (stays, arrivals[:, k].copy(), centres[:, k].copy(), roots[:, k].copy()),
-                (p, self._noises, freedom(cloud.points.shape[1])),
+                (p, self._noises, freedom(sample.points.shape[1])),
             )
         shares = mass.sum(axis=3)
         total = shares.sum()

@@ -8,7 +8,7 @@ import numpy as np
 from simpy.events import ProcessGenerator
 
 from simdm.agents.protocol import SOURCE, Answer, DecisionMaker, Drifted, Question, Revision
-from simdm.preferences.learner import Learner
+from simdm.preferences.learner import Learner, Watchful
 from simdm.problems.problem import Problem
 from simdm.scenarios.interactions import Interactions
 from simdm.search.protocol import Search
@@ -50,7 +50,7 @@ class Interview:
             self._look(offer, recommend=True)
             if question := self._next_question(interaction, offer):
                 self._ask(question)
-            elif hasattr(self.learner, "wait"):
+            elif isinstance(self.learner, Watchful):
                 self.learner.wait()
         yield self.progress.reached(generations)
         if not (offer := self.search.offer()):
@@ -138,7 +138,7 @@ class Interview:
                 generation=generation,
                 objectives=pick.objectives[0].tolist(),
                 variables=pick.variables[0].tolist(),
-                **self._labelled("label", pick.variables[0, 0]),
+                **self.problem.identify(pick.variables[0]),
             )
         if assessment := self.decision_maker.assess(pick, primary, supportive):
             self._agent_log.emit_checksummed("assessment", generation=generation, **assessment)

@@ -1,14 +1,15 @@
 """Points on which a belief about weights is held, placed where that belief is.
 
 Weights w live in z = H ln w, for an orthonormal H whose rows sum to 0 (isometric log-ratios). The
-points are quasi-random draws from a few Student's t bumps, and each stands for the volume
-1 / (sum of the bumps' densities): the deterministic mixture of Owen and Zhou (2000).
+points are quasi-random draws from a few Student's t components, and each stands for the volume
+1 / (sum of the components' densities): the deterministic mixture of Owen and Zhou (2000).
 """
 
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import helmert
 
 from simdm.arrays import Matrix
 from simdm.preferences.tracker.kernels import student_density
@@ -21,7 +22,7 @@ def freedom(dimension: int) -> int:
     return 6 + dimension % 2
 
 
-class Bump(NamedTuple):
+class StudentT(NamedTuple):
     """One Student's t distribution for each norm."""
 
     centre: Matrix
@@ -30,7 +31,7 @@ class Bump(NamedTuple):
     """(norms, dimension, dimension)"""
 
     @classmethod
-    def round(cls, norms: int, dimension: int, spread: float) -> "Bump":
+    def isotropic(cls, norms: int, dimension: int, spread: float) -> "StudentT":
         return cls(
             np.zeros((norms, dimension)), np.tile(spread**2 * np.eye(dimension), (norms, 1, 1))
         )
@@ -43,36 +44,37 @@ class Bump(NamedTuple):
         return np.asarray(np.linalg.cholesky(scale), dtype=float)
 
 
-class Cloud:
-    """For each norm, `size` points from each bump."""
+class ImportanceSample:
+    """For each norm, `size` points from each component."""
 
-    def __init__(self, bumps: list[Bump], size: int) -> None:
-        dimension = bumps[0].centre.shape[1]
+    def __init__(self, components: list[StudentT], size: int) -> None:
+        dimension = components[0].centre.shape[1]
         standard = _standard_points(dimension, size)
-        roots = [bump.root() for bump in bumps]
+        roots = [component.root() for component in components]
         drawn = [
-            bump.centre[:, :, None] + root @ standard
-            for bump, root in zip(bumps, roots, strict=True)
+            component.centre[:, :, None] + root @ standard
+            for component, root in zip(components, roots, strict=True)
         ]
-        self.bumps = bumps
+        self.components = components
         self.points = np.concatenate(drawn, axis=2)
         """(norms, dimension, points)"""
         self.densities = [
-            self.density(bump.centre, root) for bump, root in zip(bumps, roots, strict=True)
+            self.density(component.centre, root)
+            for component, root in zip(components, roots, strict=True)
         ]
         self.volumes = 1 / (size * np.sum(self.densities, axis=0))
-        weights = np.exp(np.clip(_log_ratio_basis(dimension) @ self.points, -30, 30))
+        weights = np.exp(np.clip(helmert(dimension + 1).T @ self.points, -30, 30))
         self.weights = weights / weights.sum(axis=1, keepdims=True)
         """(norms, objectives, points)"""
 
     def density(self, centres: Matrix, roots: Matrix) -> Matrix:
-        """That of a bump at each point: (norms, points)."""
+        """That of a component at each point: (norms, points)."""
         degrees = freedom(centres.shape[1])
         each = zip(self.points, centres, roots, strict=True)
         return np.array([student_density(*parts, degrees) for parts in each])
 
-    def fit(self, mass: Matrix, before: Bump) -> Bump:
-        """The bump with the moments of `mass`. Where few points carry it, `before` lends width."""
+    def fit(self, mass: Matrix, before: StudentT) -> StudentT:
+        """The t with the moments of `mass`. Where few points carry it, `before` lends width."""
         mass = mass + 1e-300
         mass /= mass.sum(axis=1, keepdims=True)
         dimension = self.points.shape[1]
@@ -81,22 +83,13 @@ class Cloud:
         covariance = (offsets * mass[:, None]) @ offsets.transpose(0, 2, 1)
         lent = np.minimum(dimension * (mass * mass).sum(axis=1), 0.5)[:, None, None]
         covariance += lent * (before.covariance - covariance) + LEAST_VARIANCE * np.eye(dimension)
-        return Bump(centre[:, :, 0], covariance)
+        return StudentT(centre[:, :, 0], covariance)
 
-    def peak(self, mass: Matrix) -> Bump:
-        """A bump around the densest part, as most of the variance is in a thin background."""
+    def peak(self, mass: Matrix) -> StudentT:
+        """A component around the densest part, as most of the variance is in a thin background."""
         mass = mass / (mass.sum(axis=1, keepdims=True) + 1e-300)
-        centre, covariance = self.fit(mass * mass / self.volumes, self.bumps[-1])
-        return Bump(centre, 1.5 * covariance)  # Squaring a density narrows it.
-
-
-@cache
-def _log_ratio_basis(dimension: int) -> Matrix:
-    """Helmert's contrasts: (dimension + 1, dimension)."""
-    order = np.arange(1, dimension + 1)
-    basis = np.triu(np.ones((dimension + 1, dimension)))
-    basis[order, order - 1] = -order
-    return basis / np.sqrt(order * (order + 1))
+        centre, covariance = self.fit(mass * mass / self.volumes, self.components[-1])
+        return StudentT(centre, 1.5 * covariance)  # Squaring a density narrows it.
 
 
 @cache

@@ -7,91 +7,103 @@ import numpy as np
 
 from simdm.agents.drift import Drift, Moment, as_weights
 from simdm.agents.judge import Judge
+from simdm.agents.mind import Mind
 from simdm.agents.protocol import Answer, Drifted, Question, Revision
+from simdm.agents.respondents import Respondent
 from simdm.agents.traits import Traits
-from simdm.arrays import Matrix, Vector
+from simdm.arrays import Vector
 from simdm.configuration.imports import blamed
 from simdm.configuration.settings import within
 from simdm.errors import InputError
+from simdm.preferences.feedback import checked
 from simdm.search.solutions import Solutions
 from simdm.streams import stream
 
+BY_FIRST_WEIGHTS = "regret_by_first_weights"
 
-def mind_of(traits: Traits, objectives: int, interactions: int, seed: int) -> tuple[Vector, Drift]:
-    """The first weights, and how they will change."""
+
+def mind_of(
+    traits: Traits, objectives: int, interactions: int, seed: int
+) -> tuple[Vector, Drift, Respondent]:
+    """The first weights, how they will change, and the way of answering."""
     weights = as_weights("weights", traits.weights, objectives, stream(seed, "decision_maker"))
-    rng = stream(seed, "decision_maker/drift")
+    counts = {"objectives": objectives, "interactions": interactions}
     with within("drift"):
-        drift = traits.drift.build(objectives=objectives, interactions=interactions, rng=rng)
-    return weights, drift
+        drift = traits.drift.build(**counts, rng=stream(seed, "decision_maker/drift"))
+    return weights, drift, traits.kind.build(**counts, rng=stream(seed, "decision_maker/kind"))
 
 
 class ArtificialDecisionMaker:
     def __init__(self, traits: Traits, judge: Judge, interactions: int, seed: int) -> None:
         self._traits, self._judge = traits, judge
-        objectives = judge.objectives
-        self._initial, self._drift = mind_of(traits, objectives, interactions, seed)
-        self._weights = self._initial
-        self._noticed = np.isin(np.arange(1, objectives + 1), traits.ignores, invert=True)
-        self._rng = stream(seed, "decision_maker/answers")
+        parts = mind_of(traits, judge.objectives, interactions, seed)
+        self._initial, self._drift, self._respondent = parts
+        self._mind = Mind(traits, judge, self._initial, seed)
         self._held_out_rng = stream(seed, "decision_maker/held_out")
-        self._seen: list[Matrix] = []
-        self._nothing = self._just_shown = np.empty((0, objectives))
+        self._asked: list[Question] = []
+        self._nothing = self._just_shown = np.empty((0, judge.objectives))
+        self._suggestible = False
 
     def profile(self) -> dict[str, Any]:
-        return {"weights": self._weights.tolist(), **self._judge.yardstick()}
+        return {"weights": self._mind.weights.tolist(), **self._judge.yardstick()}
 
     def reflect(self, interaction: int) -> Iterator[Drifted | Revision]:
         self._judge.met = True
-        weights = self._advance(interaction)
+        weights, mind = self._advance(interaction), self._mind
         self._just_shown = self._nothing
-        if np.abs(weights - self._weights).max() < 1e-12:
+        if np.abs(weights - mind.weights).max() < 1e-12:
             return
-        self._weights = weights
+        mind.weights = weights
         yield Drifted({"weights": weights.tolist()})
-        if self._traits.revises and self._seen:
-            yield Revision([self._favourite(self._costs(options)) for options in self._seen])
+        if self._traits.revises and self._asked:
+            yield Revision([mind.usual(question, careful=True) for question in self._asked])
 
     def respond(self, question: Question) -> Answer:
-        traits, rng = self._traits, self._rng
-        options = self._judge.perceive(question.options, question.variables)
-        # The same draws whatever is shown, so that every method meets the same lapses.
-        (slip, lapse, pick), gumbel = rng.random(3), rng.gumbel(size=len(options))
-        choice = self._favourite(self._costs(options), np.exp(-traits.noise * gumbel))
-        if lapse >= (1 - traits.fatigue) ** len(self._seen):
-            choice = int(pick * len(options))
-        elif choice is not None and slip < traits.error_rate:
-            choice = (choice + 1 + int(pick * (len(options) - 1))) % len(options)
-        self._seen.append(options)
-        self._just_shown = options
+        name = f"the decision maker {self._traits.kind.kind}"
+        with blamed(name):
+            feedback = self._respondent.answer(question, self._mind)
+        with within(name):
+            feedback = checked(feedback, question.options, [question.feedback])
+        self._just_shown = self._mind.perceive(question)
+        self._mind.seen.append(self._just_shown)
+        self._asked.append(question)
         settled = question.interaction >= getattr(self._drift, "last_change", np.inf)
-        return Answer(choice, certain=bool(settled) and choice is not None)
+        return Answer(feedback, certain=bool(settled) and feedback is not None)
 
-    def assess(
-        self, recommended: Solutions, primary: Solutions, supportive: Solutions
-    ) -> dict[str, Any] | None:
-        return self._judge.assess(self._weights, recommended, primary, supportive)
+    def review(self) -> None:
+        return None
+
+    def assess(self, *population: Solutions) -> dict[str, Any] | None:
+        first = self._initial if self._suggestible else None
+        return assessed(self._judge, self._mind.weights, first, *population)
 
     def hold_out(self, count: int) -> dict[str, Any] | None:
-        return self._judge.hold_out(self._weights, count, self._held_out_rng)
+        return self._judge.hold_out(self._mind.weights, count, self._held_out_rng)
 
     def _advance(self, interaction: int) -> Vector:
         name = f"the drift {self._traits.drift.kind}"
-        moment = Moment(interaction, self._initial.copy(), self._weights.copy(), self._just_shown)
+        moment = Moment(
+            interaction, self._initial.copy(), self._mind.weights.copy(), self._just_shown
+        )
         with blamed(name):
             weights = np.asarray(self._drift.advance(moment), dtype=float)
-        if weights.shape != self._weights.shape or not 0 <= weights.min() < weights.sum() < np.inf:
+        self._suggestible |= moment.looked
+        if (
+            weights.shape != self._mind.weights.shape
+            or not 0 <= weights.min() < weights.sum() < np.inf
+        ):
             raise InputError(
                 f"{name} gave {weights.tolist()} at interaction {interaction}. "
-                f"Expected {len(self._weights)} weights, none below 0 and not all 0."
+                f"Expected {len(self._mind.weights)} weights, none below 0 and not all 0."
             )
         return weights / weights.sum()
 
-    def _costs(self, options: Matrix) -> Vector:
-        return self._judge.cost(options * self._noticed, self._weights)
 
-    def _favourite(self, costs: Vector, distortion: Vector | float = 1.0) -> int | None:
-        best, second = np.sort(costs)[:2]
-        if second - best < self._traits.indifference * abs(second):
-            return None
-        return int((costs * distortion).argmin())
+def assessed(
+    judge: Judge, weights: Vector, first: Vector | None, *population: Solutions
+) -> dict[str, Any] | None:
+    """A method that moves the weights can flatter itself, so the `first` weights judge it too."""
+    assessment = judge.assess(weights, *population)
+    if assessment and first is not None and (before := judge.assess(first, *population)):
+        return assessment | {BY_FIRST_WEIGHTS: before["regret"]}
+    return assessment

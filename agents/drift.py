@@ -1,7 +1,7 @@
 """How an artificial decision maker's weights change from one interaction to the next."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, NamedTuple, Protocol
+from typing import Annotated, Any, Literal, Protocol
 
 import numpy as np
 from pydantic import Field, PositiveInt
@@ -14,7 +14,8 @@ from simdm.configuration.settings import SettingError, Share, Weights
 Target = Weights | Literal["random"]
 
 
-class Moment(NamedTuple):
+@dataclass
+class Moment:
     """Just before an interaction."""
 
     interaction: int
@@ -23,8 +24,15 @@ class Moment(NamedTuple):
     """The weights at the start."""
     weights: Vector
     """The weights until now."""
-    shown: Matrix
-    """The scaled objectives of the last question's options; no rows before the first."""
+    _shown: Matrix
+    looked: bool = False
+    """Whether the drift has read `shown`, so that it may depend on the method."""
+
+    @property
+    def shown(self) -> Matrix:
+        """The scaled objectives of the last question's options; no rows before the first."""
+        self.looked = True
+        return self._shown
 
 
 class Drift(Protocol):

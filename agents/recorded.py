@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from simdm.agents.artificial import BY_FIRST_WEIGHTS, assessed
 from simdm.agents.judge import Judge
-from simdm.agents.protocol import SOURCE, Answer, Drifted, Question, RecordEnds, Revision
+from simdm.agents.protocol import SOURCE, Answer, Drifted, Question, RecordEnds, Revision, Stop
 from simdm.log import Event, content_of
+from simdm.preferences.feedback import read_feedback
 from simdm.search.solutions import Solutions
 
 
@@ -23,15 +25,17 @@ class RecordedDecisionMaker:
         self._assessments: deque[Mapping[str, Any] | None] = deque()
         for event in events:
             self._sort(event)
-        self._weights = np.array(
+        self._weights = first = np.array(
             self._once["profile"]["weights"] if "profile" in self._once else ()
         )
+        suggestible = any(BY_FIRST_WEIGHTS in (logged or ()) for logged in self._assessments)
+        self._first = first if suggestible else None
 
     def _sort(self, event: Event) -> None:
         if event["event"] == "question":
             options, variables = (np.array(event[key], float) for key in ("options", "variables"))
             self.questions[event["interaction"]] = Question(
-                event["interaction"], options, variables
+                event["interaction"], options, variables, event.get("feedback", "choice")
             )
             self._statements.append(event)
         elif event["event"] == "population":  # An assessment may follow, or may not.
@@ -57,26 +61,31 @@ class RecordedDecisionMaker:
         while self._next_is("drift", "revision") and self._next_at(interaction):
             event = self._statements.popleft()
             if event["event"] == "revision":
-                yield Revision(event["choices"])
+                yield _revision(event)
             else:
                 self._weights = np.array(event["weights"])
                 yield Drifted(content_of(event, "interaction", "generation"))
 
-    def respond(self, question: Question) -> Answer | Revision:
+    def respond(self, question: Question) -> Answer | Revision | Stop:
         if self._next_is("question"):
             self._statements.popleft()
-        if not self._next_is("answer", "revision"):
+        if not self._next_is("answer", "revision", "stop"):
             raise RecordEnds
         event = self._statements.popleft()
-        if event["event"] == "revision":
-            return Revision(event["choices"])
-        return Answer(event["choice"], event["certain"], event.get("response_time"))
+        if event["event"] == "answer":
+            return Answer(read_feedback(event), event["certain"], event.get("response_time"))
+        return Stop() if event["event"] == "stop" else _revision(event)
+
+    def review(self) -> Revision | None:
+        return _revision(self._statements.popleft()) if self._next_is("revision") else None
 
     def assess(
         self, recommended: Solutions, primary: Solutions, supportive: Solutions
     ) -> Mapping[str, Any] | None:
         if self._judge is not None:
-            return self._judge.assess(self._weights, recommended, primary, supportive)
+            return assessed(
+                self._judge, self._weights, self._first, recommended, primary, supportive
+            )
         return self._assessments.popleft() if self._assessments else None
 
     def _next_is(self, *kinds: str) -> bool:
@@ -84,3 +93,7 @@ class RecordedDecisionMaker:
 
     def _next_at(self, interaction: int) -> bool:
         return self._statements[0]["interaction"] == interaction
+
+
+def _revision(event: Event) -> Revision:
+    return Revision([read_feedback(entry) for entry in event["choices"]])

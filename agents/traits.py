@@ -1,18 +1,21 @@
 """The traits of an artificial decision maker, which combine freely."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import Field, PositiveInt
+from pydantic import Field, PositiveInt, model_serializer, model_validator
 
 from simdm.agents.drift import DRIFTS, Drift, Target
+from simdm.agents.respondents import RESPONDENTS, Respondent
 from simdm.agents.values import VALUES, Value
 from simdm.configuration.parts import Choice
-from simdm.configuration.settings import Settings, Share
+from simdm.configuration.settings import Settings, Share, refuse_unknown
 
 
 class Traits(Settings):
     """The `[decision_maker]` table."""
 
+    kind: Annotated[Choice[Respondent], RESPONDENTS] = Field({}, validate_default=True)
+    """Their way of answering. Its own settings go in this table too."""
     weights: Target = "random"
     """How much each scaled objective matters at first, or "random"."""
     revises: bool = True
@@ -43,3 +46,20 @@ class Traits(Settings):
     """How they value a solution."""
     drift: Annotated[Choice[Drift], DRIFTS] = Field({}, validate_default=True)
     """How their weights change."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _gather_the_kinds_settings(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        kind = given.get("kind", RESPONDENTS.default)
+        own = {key: value for key, value in given.items() if key not in cls.model_fields}
+        if own and isinstance(kind, str):
+            refuse_unknown(own, [*cls.model_fields, *RESPONDENTS.schema(kind).model_fields])
+        traits = {key: value for key, value in given.items() if key not in own}
+        return traits | {"kind": RESPONDENTS.choose({"kind": kind, **own})}
+
+    @model_serializer(mode="wrap")
+    def _spread_the_kinds_settings(self, spell: Any) -> dict[str, Any]:
+        table = spell(self)
+        return {**table.pop("kind"), **table}

@@ -12,6 +12,7 @@ from simdm.agents.drift import DRIFTS
 from simdm.agents.mobile import HABIT_DRIFTS
 from simdm.agents.mobile.habits import RandomHabits
 from simdm.agents.mobile.reaction import Reaction
+from simdm.agents.respondents import RESPONDENTS
 from simdm.agents.traits import Traits
 from simdm.agents.values import VALUES
 from simdm.preferences.learner import LEARNERS
@@ -28,6 +29,7 @@ TABLES = {
     "learner": LEARNERS,
     "interactions": Interactions,
     "decision_maker": Traits,
+    "decision_maker.kind": RESPONDENTS,
     "decision_maker.value": VALUES,
     "decision_maker.drift": DRIFTS,
     "mobile_users": MobileUsers,

@@ -1,4 +1,4 @@
-"""Laws of problems, learners, value functions and drifts.
+"""Laws of problems, learners, value functions, drifts and decision makers.
 
 Each check takes what a scenario would: a name, "module:Name", a class, an object or a table.
 """
@@ -8,9 +8,16 @@ from typing import Any
 import numpy as np
 from pydantic import TypeAdapter
 
+from simdm import problems
+from simdm.agents.artificial import ArtificialDecisionMaker
 from simdm.agents.drift import DRIFTS, Moment
+from simdm.agents.judge import Judge
+from simdm.agents.protocol import Question
+from simdm.agents.traits import Traits
 from simdm.agents.values import VALUES
+from simdm.errors import InputError
 from simdm.log import to_json
+from simdm.preferences.feedback import Feedback, Kind
 from simdm.preferences.learner import LEARNERS, Learner
 from simdm.problems import ProblemChoice
 from simdm.problems.scale import Scale
@@ -62,6 +69,28 @@ def check_drift(given: Any, objectives: int = 3, interactions: int = 8) -> None:
         return np.array(steps).tolist()
 
     _require("the same random stream gives the same weights", path() == path())
+
+
+def check_decision_maker(given: Any, objectives: int = 3, feedback: Kind = "choice") -> None:
+    traits = Traits.model_validate(given if isinstance(given, dict) else {"kind": given})
+    problem = problems.get("dtlz2", objectives=objectives)
+    drawn = np.random.default_rng(0).random((12, 4, len(problem.space.lower)))
+
+    def answers() -> list[Feedback]:
+        judge = Judge(traits, problem, problem.front)
+        person, said = ArtificialDecisionMaker(traits, judge, len(drawn), seed=0), []
+        for interaction, variables in enumerate(drawn, 1):
+            options = problem.measure(variables)[0]
+            question = Question(interaction, options.copy(), variables, feedback)
+            list(person.reflect(interaction))
+            try:
+                said.append(person.respond(question).feedback)
+            except InputError as error:
+                _require(f"each answer fits its question ({error})", False)
+            _require("answering leaves the question as it was", (question.options == options).all())
+        return said
+
+    _require("the same random stream gives the same answers", answers() == answers())
 
 
 def check_learner(given: Any, objectives: int = 3) -> None:

@@ -3,13 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
 
-from simdm.arrays import Indices, Matrix
+from simdm.arrays import Indices, Matrix, Vector
 from simdm.errors import InputError
-from simdm.preferences.feedback import Feedback, checked
+from simdm.preferences.feedback import COMPARISONS, Aspiration, Feedback, Kind, checked, order_of
 from simdm.preferences.learner import LEARNERS
 from simdm.problems.scale import Scale
 
@@ -38,16 +39,18 @@ class BaseLearner(ABC):
         self.history: list[Told] = []
         self._waited = 0
 
+    @property
+    def takes(self) -> tuple[Kind, ...]:
+        return COMPARISONS
+
     @abstractmethod
     def _question(self, offer: Matrix, count: int) -> Indices | list[int]:
         """The rows to show."""
 
-    @abstractmethod
-    def _learn(self, told: Told) -> None:
+    def _learn(self, told: Told) -> None:  # noqa: B027
         """Take in the answer that was just added to the history."""
 
-    @abstractmethod
-    def _relearn(self) -> None:
+    def _relearn(self) -> None:  # noqa: B027
         """Start afresh from the history."""
 
     def rescale(self, scale: Scale) -> None:
@@ -62,8 +65,9 @@ class BaseLearner(ABC):
         return self.rng.permutation(self._question(offer, count)).tolist()
 
     def tell(self, options: Matrix, choice: Feedback) -> None:
-        options = self._checked(options, least=2)
-        self.history.append(Told(options.copy(), checked(choice, options), self._waited + 1))
+        options = self._checked(options, least=2 if isinstance(choice, Integral) else 1)
+        feedback = checked(choice, options, self.takes)
+        self.history.append(Told(options.copy(), feedback, self._waited + 1))
         self._waited = 0
         self._learn(self.history[-1])
 
@@ -76,9 +80,20 @@ class BaseLearner(ABC):
             raise InputError(f"expected {count} revised answers, but found {len(choices)}.")
         # All count as given now, so no occasion passes between them.
         pairs = zip(self.history, choices, strict=True)
-        self.history = [Told(old.options, checked(new, old.options), 0) for old, new in pairs]
+        self.history = [
+            Told(old.options, checked(new, old.options, self.takes), 0) for old, new in pairs
+        ]
         self._waited = 0
         self._relearn()
+
+    def reference_point(self) -> Vector | None:
+        """The latest answer as a point in the problem's units; for a choice, what was chosen."""
+        for options, feedback, _ in reversed(self.history):
+            if isinstance(feedback, Aspiration):
+                return feedback.point(options, self.scale)
+            if order := order_of(feedback):
+                return np.array(options[order[0]])
+        return None
 
     def _checked(self, rows: Matrix, least: int = 1) -> Matrix:
         rows = np.asarray(rows, dtype=float, order="C")

@@ -9,11 +9,12 @@ from pydantic import Field
 
 from simdm.arrays import Matrix, Vector
 from simdm.preferences.base import BaseLearner, Told
-from simdm.preferences.feedback import Feedback
+from simdm.preferences.feedback import Feedback, comparisons
 from simdm.preferences.learner import Goals, interval
 from simdm.preferences.norms import Norm, l_norms
 from simdm.preferences.questions import expected_regrets, pwit
 from simdm.preferences.region import Region
+from simdm.preferences.ties import first_least
 from simdm.problems.scale import Scale
 
 
@@ -27,6 +28,8 @@ class Compatible(BaseLearner):
     """How many weight vectors stand for all that fit."""
     memory: Annotated[int, Field(ge=1, le=1_000)] = 50
     """How many of the latest answers are weighed again after a contradiction or a revision."""
+    window: Annotated[int, Field(ge=1, le=1_000)] | None = None
+    """If set, only this many of the latest answers count, so that a silent change fades in."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -36,12 +39,14 @@ class Compatible(BaseLearner):
         return pwit(self._costs(offer), count)
 
     def _learn(self, told: Told) -> None:
-        if told.feedback is None:
-            return
-        if len(self._kept) < 2 * self.memory and self._accept(told):
-            self._kept.append(told)
+        kept = self._kept
+        if self.window:
+            kept = [old for old in kept if any(old is new for new in self.history[-self.window :])]
+        newest = [] if told.feedback is None else [told]
+        if len(kept) == len(self._kept) < 2 * self.memory and all(map(self._accept, newest)):
+            self._kept += newest
         else:
-            self._reconsider([*self._kept, told])
+            self._reconsider(kept + newest)
 
     def _relearn(self) -> None:
         self._reconsider(self._decided())
@@ -56,7 +61,7 @@ class Compatible(BaseLearner):
             super().revise(choices)
 
     def recommend(self, offer: Matrix) -> int:
-        return int(expected_regrets(self._costs(offer)).argmin())
+        return first_least(expected_regrets(self._costs(offer)))
 
     def doubt(self, offer: Matrix) -> float:
         """The regret expected of the recommendation."""
@@ -77,7 +82,8 @@ class Compatible(BaseLearner):
         return {"weights": weights.mean(axis=0).tolist(), **interval(weights), "dropped": dropped}
 
     def _decided(self) -> list[Told]:
-        return [told for told in self.history if told.feedback is not None]
+        recent = self.history[-self.window :] if self.window else self.history
+        return [told for told in recent if told.feedback is not None]
 
     def _costs(self, offer: Matrix) -> Matrix:
         scaled = np.maximum(self.scale(self._checked(offer)), 0)
@@ -85,10 +91,8 @@ class Compatible(BaseLearner):
 
     def _accept(self, told: Told) -> bool:
         """Narrow the region by an answer, unless it contradicts those already in it."""
-        scaled = self.scale(told.options)
-        won = np.arange(len(scaled)) == told.feedback
-        winners = scaled[won].repeat(len(scaled) - 1, axis=0)
-        region = self._region.narrowed(winners, scaled[~won], self.rng)
+        winners, losers = comparisons(self.scale(told.options), told.feedback)
+        region = self._region.narrowed(winners, losers, self.rng)
         self._region = region or self._region
         return region is not None
 

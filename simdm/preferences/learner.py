@@ -1,12 +1,13 @@
 """What a learner is, and the learners there are."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
 from simdm.arrays import Matrix, Vector
 from simdm.configuration.parts import Family
+from simdm.preferences.feedback import Feedback, Kind
 from simdm.problems.scale import Scale
 
 
@@ -18,13 +19,21 @@ class Goals(NamedTuple):
     norms: Vector
     """(goals,): the p of each, `inf` for Chebyshev."""
 
+    @classmethod
+    def aimed_at(cls, targets: Matrix) -> "Goals":
+        """Chebyshev goals whose optima lie on the rays through these scaled points."""
+        weights = 1 / np.maximum(targets, 1e-4)
+        return cls(weights / weights.sum(axis=1, keepdims=True), np.full(len(weights), np.inf))
+
 
 class Learner(Protocol):
-    """Learns from choices what a decision maker wants. The caller owns the loop.
+    """Learns from answers what a decision maker wants. The caller owns the loop.
 
     It is built with `objectives` (their number) and `rng`. An `offer` or `options` has one row of
     raw objectives per solution; the scale, at first the unit one, says how to read them.
     `recommend`, `predict` and `belief` change nothing and draw no random numbers.
+
+    It is told only choices, unless its attribute `takes` lists more kinds of feedback.
     """
 
     def rescale(self, scale: Scale) -> None:
@@ -33,10 +42,13 @@ class Learner(Protocol):
     def ask(self, offer: Matrix, count: int = 2) -> list[int]:
         """Choose `count` different rows to show. The offer holds at least that many."""
 
-    def tell(self, options: Matrix, choice: int | None) -> None:
-        """Learn that this row was preferred to the others. None means "cannot tell"."""
+    def tell(self, options: Matrix, choice: Feedback) -> None:
+        """Learn an answer. A number says that this row was preferred, and None "cannot tell".
 
-    def revise(self, choices: Sequence[int | None]) -> None:
+        With an aspiration, the options are all the solutions known, and those shown come first.
+        """
+
+    def revise(self, choices: Sequence[Feedback]) -> None:
         """The decision maker went over all the answers so far, and now gives these."""
 
     def recommend(self, offer: Matrix) -> int:
@@ -71,6 +83,10 @@ class Doubting(Protocol):
         """The regret expected of the recommendation, against the best on offer."""
 
 
+def kinds_taken(learner: Learner) -> Collection[Kind]:
+    return getattr(learner, "takes", ("choice",))
+
+
 def interval(weights: Matrix) -> dict[str, list[float]]:
     """The central 90% of each column."""
     ranked, tail = np.sort(weights, axis=0), len(weights) // 20
@@ -82,6 +98,7 @@ LEARNERS: Family[Learner] = Family(
     {
         "compatible": "simdm.preferences.compatible:Compatible",
         "tracker": "simdm.preferences.tracker:Tracker",
+        "achievement": "simdm.preferences.achievement:Achievement",
         "brb": "simdm.preferences.rules:RuleLearner",
     },
     default="tracker",

@@ -21,7 +21,7 @@ def person(interactions=8, **traits):
 
 def choices(count, options=OPTIONS, **traits):
     under_test = person(**traits)
-    return [under_test.respond(Question(1, options, options)).choice for _ in range(count)]
+    return [under_test.respond(Question(1, options, options)).feedback for _ in range(count)]
 
 
 def first_weights(interactions=5, **drift):
@@ -62,8 +62,8 @@ def test_earlier_answers_are_reversed_only_by_one_who_revises(revises):
 
     _, *revisions = under_test.reflect(2)
 
-    assert (first.choice, first.certain) == (0, False)
-    assert [revision.choices for revision in revisions] == ([[1]] if revises else [])
+    assert (first.feedback, first.certain) == (0, False)
+    assert [revision.feedback for revision in revisions] == ([[1]] if revises else [])
     assert under_test.respond(Question(2, OPTIONS, OPTIONS)).certain
 
 

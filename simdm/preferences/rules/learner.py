@@ -8,6 +8,7 @@ from pydantic import Field
 
 from simdm.arrays import Indices, Matrix, Vector
 from simdm.preferences.base import BaseLearner, Told
+from simdm.preferences.feedback import choices_in
 from simdm.preferences.learner import Goals
 from simdm.preferences.rules.kernels import Singles
 from simdm.preferences.rules.population import readable
@@ -78,8 +79,7 @@ class RuleLearner(BaseLearner):
         favourites[:1] = self._safest(offer, rows, values)
         targets = self.scale(np.asarray(offer)[rows[favourites]])
         spread = np.linspace(0, _GOAL_SPREAD, count)[:, None]
-        weights = 1 / np.maximum(targets + spread * self.rng.normal(size=targets.shape), 1e-4)
-        return Goals(weights / weights.sum(axis=1, keepdims=True), np.full(count, np.inf))
+        return Goals.aimed_at(targets + spread * self.rng.normal(size=targets.shape))
 
     def belief(self) -> dict[str, Any]:
         panel = self._posterior.sample(_PANEL, self._gap - 1)
@@ -96,8 +96,8 @@ class RuleLearner(BaseLearner):
 
     def _learn(self, told: Told) -> None:
         self._undecided += told.gap
-        if told.feedback is not None:
-            self._posterior.learn(self._read(told.options), told.feedback, self._undecided)
+        for options, choice in choices_in(told.options, told.feedback):
+            self._posterior.learn(self._read(options), choice, self._undecided)
             self._undecided = 0
 
     def _relearn(self) -> None:

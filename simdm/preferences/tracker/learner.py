@@ -12,7 +12,7 @@ from pydantic import Field
 from simdm.arrays import Indices, Matrix, Vector
 from simdm.configuration.settings import SettingError
 from simdm.preferences.base import BaseLearner, Told
-from simdm.preferences.feedback import Feedback
+from simdm.preferences.feedback import Feedback, Kind
 from simdm.preferences.learner import Goals
 from simdm.preferences.norms import Norm
 from simdm.preferences.tracker.additive import AdditiveFilter, vague_prior
@@ -51,6 +51,10 @@ class Tracker(BaseLearner):
         self.scale = self.prior.scale() if self.prior else self.scale
         self._revised_at: int | None = None
         self._relearn()
+
+    @property
+    def takes(self) -> tuple[Kind, ...]:
+        return ("choice",)
 
     def rescale(self, scale: Scale) -> None:
         if not np.array_equal([scale.ideal, scale.nadir], [self.scale.ideal, self.scale.nadir]):

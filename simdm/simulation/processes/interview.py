@@ -7,8 +7,17 @@ from typing import Any
 import numpy as np
 from simpy.events import ProcessGenerator
 
-from simdm.agents.protocol import SOURCE, Answer, DecisionMaker, Drifted, Question, Revision
-from simdm.preferences.learner import Learner, Watchful
+from simdm.agents.protocol import SOURCE, Answer, DecisionMaker, Drifted, Question, Revision, Stop
+from simdm.arrays import Matrix
+from simdm.preferences.feedback import (
+    COMPARISONS,
+    Feedback,
+    checked,
+    effort,
+    order_of,
+    spell,
+)
+from simdm.preferences.learner import Doubting, Learner, Watchful, kinds_taken
 from simdm.problems.problem import Problem
 from simdm.scenarios.interactions import Interactions
 from simdm.search.protocol import Search
@@ -16,6 +25,9 @@ from simdm.search.reference import nothing_feasible
 from simdm.search.solutions import Solutions
 from simdm.simulation.clock import Clock
 from simdm.simulation.processes.generations import Progress
+
+SETTLED = 0.01
+"""The doubt below which a question says that little is left to learn."""
 
 
 @dataclass
@@ -31,7 +43,9 @@ class Interview:
     progress: Progress
     script: Mapping[int, Question] | None = None
     """Recorded questions by interaction, to ask in place of the learner's."""
-    _choices: list[int | None] = field(default_factory=list)
+    _shown: list[Matrix] = field(default_factory=list)
+    _answers: list[Feedback] = field(default_factory=list)
+    _stopped: bool = False
 
     def __post_init__(self) -> None:
         self._search_log, self._learner_log, self._agent_log = (
@@ -47,15 +61,19 @@ class Interview:
             for change in self.decision_maker.reflect(interaction):
                 self._hear(interaction, change)
             offer = self.search.offer()
-            self._look(offer, recommend=True)
-            if question := self._next_question(interaction, offer):
-                self._ask(question)
-            elif isinstance(self.learner, Watchful):
+            pick = self._look(offer, recommend=True)
+            doubt = self._doubt(offer)
+            if question := self._next_question(interaction, offer, pick, doubt):
+                self._ask(question, offer, settled=doubt <= SETTLED)
+            elif isinstance(self.learner, Watchful) and not self._stopped:
                 self.learner.wait()
         yield self.progress.reached(generations)
         if not (offer := self.search.offer()):
             raise nothing_feasible(self.problem)
         self._look(offer, recommend=True)
+        while revision := self.decision_maker.review():
+            self._hear(self.settings.count + 1, revision)
+            self._recommend(offer[[self.learner.recommend(offer.objectives)]])
         if (count := self.settings.held_out) and (pairs := self.decision_maker.hold_out(count)):
             self._agent_log.emit_checksummed("held_out", **pairs)
             chances = [self.learner.predict(np.array(options)) for options in pairs["options"]]
@@ -66,65 +84,91 @@ class Interview:
             yield self.progress.reached(generation)
             self._look(self.search.offer(), recommend=False)
 
-    def _next_question(self, interaction: int, offer: Solutions) -> Question | None:
+    def _doubt(self, offer: Solutions) -> float:
+        known = offer and isinstance(self.learner, Doubting)
+        return self.learner.doubt(offer.objectives) if known else np.inf  # type: ignore[attr-defined]
+
+    def _next_question(
+        self, interaction: int, offer: Solutions, pick: int, doubt: float
+    ) -> Question | None:
         if self.script is not None:
             return self.script.get(interaction)
-        if len(offer) < 2:
+        sure = self.settings.when == "unsure" and doubt <= self.settings.doubt
+        if len(offer) < 2 or sure or self._stopped:
             return None
-        triggered = self.settings.when == "unsure"
-        if triggered and self.learner.doubt(offer.objectives) <= self.settings.doubt:  # type: ignore[attr-defined]
-            return None
-        shown = offer[self.learner.ask(offer.objectives, min(self.settings.options, len(offer)))]
-        return Question(interaction, shown.objectives, shown.variables)
+        kind = self.settings.kinds[len(self._answers) % len(self.settings.kinds)]
+        count = min(self.settings.options, len(offer))
+        rows = [] if kind == "classification" else self.learner.ask(offer.objectives, count)
+        if kind not in COMPARISONS:
+            rows = list(dict.fromkeys([pick, *rows]))[:count]
+        return Question(interaction, offer[rows].objectives, offer[rows].variables, kind)
 
-    def _ask(self, question: Question) -> None:
-        number = len(self._choices) + 1
+    def _ask(self, question: Question, offer: Solutions, settled: bool) -> None:
+        number, options = len(self._answers) + 1, question.options
         self._learner_log.emit(
             "question",
             number=number,
             **self._when(question.interaction),
-            options=question.options,
+            feedback=question.feedback,
+            effort=effort(question.feedback, *options.shape),
+            options=options,
             variables=question.variables,
-            **self._labelled("labels", question.variables[:, 0]),
+            **self._labels(question),
+            ideal=self.search.scale.ideal,
+            nadir=self.search.scale.nadir,
+            **({"settled": True} if settled and self._answers else {}),
         )
-        while not isinstance(answer := self.decision_maker.respond(question), Answer):
+        while isinstance(answer := self.decision_maker.respond(question), Revision):
             self._hear(question.interaction, answer)
+            self._recommend(offer[[self.learner.recommend(offer.objectives)]])
+        if isinstance(answer, Stop):
+            self._agent_log.emit_checksummed("stop", **self._when(question.interaction))
+            self._stopped = True
+        else:
+            self._take(question, answer, offer)
+
+    def _take(self, question: Question, answer: Answer, offer: Solutions) -> None:
+        options, feedback = question.options, answer.feedback
         timed = {} if answer.response_time is None else {"response_time": answer.response_time}
-        said = {"choice": answer.choice, "certain": answer.certain, **timed}
-        self._agent_log.emit_checksummed("answer", number=number, **said)
-        self._choices.append(answer.choice)
-        self.learner.tell(question.options, answer.choice)
-        if answer.certain and answer.choice is not None:
-            self.search.rule_out(question.options, answer.choice)
+        said = {**spell(feedback), "certain": answer.certain, **timed}
+        self._shown.append(options)
+        self._answers.append(feedback)
+        self._agent_log.emit_checksummed("answer", number=len(self._answers), **said)
+        # An aspiration means little without the front that it points at.
+        known = (
+            options if question.feedback in COMPARISONS else np.vstack([options, offer.objectives])
+        )
+        self.learner.tell(known, checked(feedback, options, kinds_taken(self.learner)))
+        if answer.certain and (order := order_of(feedback)):
+            self.search.rule_out(options, order[0])
         self._follow()
 
     def _hear(self, interaction: int, change: Drifted | Revision) -> None:
         if isinstance(change, Drifted):
             self._agent_log.emit_checksummed("drift", **self._when(interaction), **change.state)
             return
-        before, self._choices = self._choices, list(change.choices)
-        pairs = enumerate(zip(before, self._choices, strict=False), 1)
+        before, self._answers = self._answers, list(change.feedback)
+        pairs = enumerate(zip(before, self._answers, strict=False), 1)
         self._agent_log.emit_checksummed(
             "revision",
             **self._when(interaction),
             reversed=[number for number, (old, new) in pairs if old != new],
-            choices=list(self._choices),
+            choices=[spelled.get("choice", spelled) for spelled in map(spell, self._answers)],
         )
-        self.learner.revise(list(self._choices))
+        self.learner.revise(list(self._answers))
         self._follow()
 
     def _follow(self) -> None:
-        when = {"generation": self.progress.generation, "answers": len(self._choices)}
+        when = {"generation": self.progress.generation, "answers": len(self._answers)}
         self._learner_log.emit("belief", **{**self.learner.belief(), **when})
         self.progress.steer()
 
-    def _look(self, offer: Solutions, recommend: bool) -> None:
+    def _look(self, offer: Solutions, recommend: bool) -> int:
         """Log the population, the learner's pick from it, and how good that truly is."""
         if not offer:
-            return
-        generation = self.progress.generation
-        pick = offer[[self.learner.recommend(offer.objectives)]]
-        primary, supportive = self.search.species()
+            return 0
+        generation, row = self.progress.generation, self.learner.recommend(offer.objectives)
+        pick, (primary, supportive) = offer[[row]], self.search.species()
         self._search_log.emit(
             "population",
             generation=generation,
@@ -133,20 +177,31 @@ class Interview:
             recommended=pick.objectives[0],
         )
         if recommend:
-            self._learner_log.emit(
-                "recommendation",
-                generation=generation,
-                objectives=pick.objectives[0].tolist(),
-                variables=pick.variables[0].tolist(),
-                **self.problem.identify(pick.variables[0]),
-            )
+            self._recommend(pick)
         if assessment := self.decision_maker.assess(pick, primary, supportive):
             self._agent_log.emit_checksummed("assessment", generation=generation, **assessment)
+        return row
+
+    def _recommend(self, pick: Solutions) -> None:
+        self._learner_log.emit(
+            "recommendation",
+            generation=self.progress.generation,
+            objectives=pick.objectives[0].tolist(),
+            variables=pick.variables[0].tolist(),
+            **self.problem.identify(pick.variables[0]),
+            **({"rejected": True} if self._just_rejected(pick) else {}),
+        )
+
+    def _just_rejected(self, pick: Solutions) -> bool:
+        """Whether the last answer preferred another option to this one."""
+        if not self._answers or not (order := order_of(self._answers[-1])):
+            return False
+        same = (self._shown[-1] == pick.objectives).all(axis=1)
+        return bool(same.any() and not same[order[0]])
 
     def _when(self, interaction: int) -> dict[str, int]:
         return {"interaction": interaction, "generation": self.progress.generation}
 
-    def _labelled(self, key: str, rows: Any) -> dict[str, Any]:
-        if (labels := self.problem.labels) is None:
-            return {}
-        return {key: [labels[int(row)] for row in rows] if rows.ndim else labels[int(rows)]}
+    def _labels(self, question: Question) -> dict[str, Any]:
+        labels = self.problem.labels
+        return {"labels": [labels[int(row)] for row in question.variables[:, 0]]} if labels else {}

@@ -16,9 +16,9 @@ from simdm.scenarios import SCENARIOS, STUDIES, built_in
 from simdm.scenarios.reading import Document, Given, read
 from simdm.scenarios.scenario import SEARCH_TABLES, USAGE_TABLES
 from simdm.scenarios.study import MAX_RUNS, OVERALL, Design, Draw, dotted
+from simdm.simulation import sources
 from simdm.simulation.workers import pickled
 from simdm.streams import stream
-from simdm.studies import sources
 
 
 class Task(NamedTuple):

@@ -11,6 +11,7 @@ from typing import Any
 from simdm.errors import InputError, SimdmError
 from simdm.log import to_json
 from simdm.simulation.run_folder import SUMMARY, JsonLines
+from simdm.simulation.sources import Snapshot
 from simdm.simulation.workers import Submit, WorkerDied, as_finished, workers
 from simdm.studies import folder as folders
 from simdm.studies.attempt import Outcome, attempt
@@ -18,7 +19,6 @@ from simdm.studies.folder import JOURNAL, MANIFEST, Record
 from simdm.studies.manifest import Manifest, as_stored, conflicts, manifest_of, upgrades
 from simdm.studies.plan import Plan, Task, drawn_for, seed_of
 from simdm.studies.results import Study, damage_reported
-from simdm.studies.sources import Snapshot
 
 Progress = Callable[[int, int], None]
 

@@ -1,16 +1,21 @@
 """The numbers and curves that a study takes from a run's summary."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping
+from itertools import accumulate
 from typing import Any
 
 USUAL = {
     "regret": "lower",
     "regret_after_change": "lower",
+    "gap_to_best_evaluated": "lower",
     "best_gap": "lower",
     "mean_gap": "lower",
     "generations_to_recover": "lower",
     "hypervolume": "higher",
+    "wanted_hit_rate": "higher",  # Before hit_rate, which counts taps that the screen caused.
     "hit_rate": "higher",
+    "keystrokes": "lower",
     "mrr": "higher",
     "hit_rate_after_change": "higher",
     "taps_to_recover": "lower",
@@ -18,8 +23,8 @@ USUAL = {
 """What is compared unless a study says otherwise, and which way is better."""
 BETTER = (
     USUAL
-    | dict.fromkeys(("cost", "best", "mean"), "lower")
-    | dict.fromkeys(("regret_recovered", "hit_rate_recovered", "wanted_hit_rate"), "higher")
+    | dict.fromkeys(("cost", "best", "mean", "effort"), "lower")
+    | dict.fromkeys(("regret_recovered", "hit_rate_recovered"), "higher")
     | {"mean_hypervolume": "higher", "held_out_accuracy": "higher", "held_out_log_loss": "lower"}
     | {f"hit@{k}": "higher" for k in (1, 2, 3, 4, 5, 10)}
 )
@@ -46,8 +51,36 @@ def measured(summary: Mapping[str, Any]) -> dict[str, Any]:
 
 def _curves(summary: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
     """Tables of lists, named `curve` or `..._over_time`. The first list is the axis."""
+    changes = {
+        "generation": summary.get("changes_of_mind", []),
+        "time": [change["time"] for change in summary.get("habit_changes", [])],
+    }
     for name, table in summary.items():
         if name.endswith(("curve", "_over_time")) and isinstance(table, dict):
             lists = {key: value for key, value in table.items() if isinstance(value, list)}
             if axis := next(iter(lists), None):
-                yield {"axis": axis, "at": lists.pop(axis), "values": lists}
+                at = lists.pop(axis)
+                if name == "curve" and summary.get("effort"):
+                    lists["effort"] = _efforts(summary, at)
+                yield {"axis": axis, "at": at, "values": lists, "changes": changes.get(axis, [])}
+
+
+def _efforts(summary: Mapping[str, Any], generations: list[int]) -> list[float]:
+    """The effort spent by each assessment, which precedes its generation's question."""
+    asked = [row["generation"] for row in summary["story"]]
+    spent = list(accumulate((row.get("effort", 0) for row in summary["story"]), initial=0))
+    return [spent[bisect_left(asked, at)] for at in generations[:-1]] + spent[-1:]
+
+
+def outcome_of(summary: Mapping[str, Any]) -> dict[str, Any]:
+    """What a participant was recommended, and the weights that were learned from them."""
+    pick, names = summary.get("recommendation"), summary.get("objectives", [])
+    if not pick:
+        return {}
+    design = ", ".join(f"{name}={value}" for name, value in (pick.get("design") or {}).items())
+    weights = summary.get("belief", {}).get("weights") or []
+    return (
+        {"recommendation": pick.get("label") or design or None}
+        | {f"recommended {n}": value for n, value in zip(names, pick["objectives"], strict=False)}
+        | {f"weight of {n}": weight for n, weight in zip(names, weights, strict=False)}
+    )

@@ -40,7 +40,7 @@ def compare(values: Vector, baseline: Vector) -> dict[str, Any]:
     if paired := bool(both.any()):
         known = known_baseline = both
     values, baseline = values[known], baseline[known_baseline]
-    ranks = _signed_ranks(values, baseline) if paired else _rank_sums(values, baseline)
+    ranks = signed_ranks(values, baseline) if paired else _rank_sums(values, baseline)
     return {"paired": paired, "n": len(values)} | _means(values, baseline, paired) | ranks
 
 
@@ -51,6 +51,23 @@ def holm(p_values: Sequence[float]) -> list[float]:
     scaled = np.asarray(p_values)[order] * np.arange(len(order), 0, -1)
     adjusted[order] = np.maximum.accumulate(scaled).clip(max=1)
     return adjusted.tolist()
+
+
+def friedman(blocks: Matrix) -> dict[str, Any]:
+    """The columns' `ranks` in each row, the least first, Friedman's `p` and Nemenyi's test.
+
+    With k columns and n rows, two mean ranks differ if they are q sqrt(k (k + 1) / (12 n)) apart,
+    where q is a quantile of the studentized range (Demšar, 2006).
+    """
+    from scipy import stats
+
+    ranks, (n, k) = np.array([_ranks(row, _rounding(row)) for row in blocks]), blocks.shape
+    if k == 2:  # Then it is the sign test.
+        p = signed_ranks(*ranks.T)["p"]
+    else:
+        p = float(stats.friedmanchisquare(*ranks.T).pvalue) if np.ptp(ranks) else 1.0
+    gap = stats.studentized_range.ppf(CONFIDENCE, k, np.inf) * np.sqrt(k * (k + 1) / (12 * n))
+    return {"ranks": ranks, "p": p, "critical_difference": float(gap)}
 
 
 def pointwise(curves: Matrix) -> dict[str, Any]:
@@ -106,7 +123,7 @@ def _ratio(values: Any, baseline: Any, axis: int = -1) -> Any:
     return values.mean(axis) / baseline.mean(axis)
 
 
-def _signed_ranks(values: Vector, baseline: Vector) -> dict[str, Any]:
+def signed_ranks(values: Vector, baseline: Vector) -> dict[str, Any]:
     """Wilcoxon's two-sided test without the tied pairs, and (W+ - W-) / (W+ + W-) (Kerby, 2014).
 
     A "never" against a number is the largest difference; two of them are a tie.

@@ -1,15 +1,14 @@
-"""A study's results as rows, and its comparisons as Markdown and LaTeX."""
+"""A study's tables as plain text, Markdown and LaTeX."""
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from math import inf
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import compress
+from typing import Any, Literal, NamedTuple
 
 from simdm.scenarios.study import OVERALL
 
 Record = Mapping[str, Any]
-Labels = Callable[[Record], dict[str, Any]]
 
 _HEADINGS = (
     "Variant",
@@ -30,42 +29,27 @@ _LATEX = str.maketrans(
 )
 
 
-class Table(NamedTuple):
-    """One measure in one case, as plain text."""
+class ResultTable(NamedTuple):
+    """As plain text."""
 
-    measure: str
-    case: str
+    kind: Literal["comparison", "ranks", "pairs", "participants"]
     title: str
     headings: list[str]
     rows: list[list[str]]
+    measure: str = ""
+    case: str = OVERALL
+    caption: str = ""
 
 
-def tidy_rows(runs: Sequence[Record], labels: Labels) -> Iterator[dict[str, Any]]:
-    """A failed run has one row, whose measure is `failed`. "Never" is infinity."""
-    axes = _axes(runs)
-    for run in runs:
-        row = labels(run) | {"measure": None} | axes
-        for measure, value in _measures(run).items():
-            yield {**row, "measure": measure, "value": value}
-        for curve in run.get("curves", ()):
-            for name, values in curve["values"].items():
-                measure = f"{name}_over_time"
-                for at, value in zip(curve["at"], values, strict=True):
-                    yield {**row, "measure": measure, curve["axis"]: at, "value": value}
+def all_tables(summary: Record) -> list[ResultTable]:
+    """For each measure: all cases together, the ranks, and each case. Then any participants."""
+    order = {measure["name"]: place for place, measure in enumerate(summary["measures"])}
+    found = [*_comparison_tables(summary), *_ranking_tables(summary)]
+    found.sort(key=lambda table: (order[table.measure], table.case != OVERALL))
+    return [*found, *_participants(summary)]
 
 
-def tidy_columns(runs: Sequence[Record], labels: Labels) -> list[str]:
-    names = dict.fromkeys(name for run in runs for name in labels(run))
-    return [*names, "measure", *_axes(runs), "value"]
-
-
-def wide_rows(runs: Iterable[Record], labels: Labels) -> Iterator[dict[str, Any]]:
-    """A row for each run, without the curves."""
-    for run in runs:
-        yield labels(run) | ({"error": run["error"]} if "error" in run else _measures(run))
-
-
-def comparison_tables(summary: Record) -> Iterator[Table]:
+def _comparison_tables(summary: Record) -> Iterator[ResultTable]:
     better = {measure["name"]: measure["better"] for measure in summary["measures"]}
     compared = {(c["measure"], c["case"], c["variant"]): c for c in summary["comparisons"]}
     groups = defaultdict(list)
@@ -76,45 +60,97 @@ def comparison_tables(summary: Record) -> Iterator[Table]:
         title = f"{measure} ({better[measure]} is better)" if better[measure] else measure
         if summary["cases"] != [OVERALL]:
             title += ": all cases" if case == OVERALL else f": {case}"
-        used = [any(column) for column in zip(*rows, strict=True)]
-        headings, *body = (
-            [cell for cell, kept in zip(row, used, strict=True) if kept]
-            for row in (_HEADINGS, *rows)
+        yield ResultTable("comparison", title, *_used(_HEADINGS, rows), measure, case)
+
+
+def _ranking_tables(summary: Record) -> Iterator[ResultTable]:
+    for found in summary.get("rankings", ()):
+        measure, over = found["measure"], f"{found['n']:,} {found['over']}"
+        rows = [
+            [row["case"], *map(_with_rank, row["means"], row["ranks"])] for row in found["cases"]
+        ]
+        rows.append(["Mean rank", *(f"{rank:.2f}" for rank in found["mean_ranks"])])
+        caption = (
+            "Rank 1 is the best. "
+            f"Friedman's test over {over}: p {_p(found['p'], '= ')}. By Nemenyi's test, mean ranks "
+            f"differ at the 5% level if they are {found['critical_difference']:.2f} apart."
         )
-        yield Table(measure, case, title, headings, body)
+        headings = ["Case: mean (rank)" * bool(found["cases"]), *found["variants"]]
+        yield ResultTable("ranks", f"{measure}: ranks", headings, rows, measure, caption=caption)
+        rows = [
+            [
+                f"{pair['first']} against {pair['second']}",
+                f"{pair['rank_difference']:.2f}",
+                "{wins}/{ties}/{losses}".format_map(pair),
+                _p(pair["p_holm"]),
+            ]
+            for pair in found["pairs"]
+        ]
+        caption = (
+            f"Wins are counted over {over}. p is from Wilcoxon's test over replications, "
+            "with Holm's correction for all pairs."
+        )
+        headings = ["Pair", "Ranks apart", "Wins/ties/losses", "p"]
+        yield ResultTable(
+            "pairs", f"{measure}: all pairs", headings, rows, measure, caption=caption
+        )
+
+
+def _participants(summary: Record) -> Iterator[ResultTable]:
+    if people := summary.get("participants"):
+        names = list(dict.fromkeys(name for person in people for name in person))
+        rows = [[_cell(name, person.get(name)) for name in names] for person in people]
+        headings = [name[0].upper() + name[1:] for name in names]
+        yield ResultTable("participants", "Participants", *_used(headings, rows))
+
+
+def has_intervals(summary: Record) -> bool:
+    return any(estimate["interval"] for estimate in summary["estimates"])
+
+
+def progress(summary: Record) -> str:
+    finished, failed = summary["finished"], len(summary["failed"])
+    counts = f"{finished:,} of {summary['planned']:,} runs finished"
+    counts += f", and {failed:,} failed." if failed else "."
+    cut_short = finished + failed < summary["planned"]
+    return counts + " To finish the study, repeat the command that began it." * cut_short
+
+
+def method(summary: Record) -> str:
+    if not summary["comparisons"]:
+        return ""
+    paired = all(comparison["paired"] for comparison in summary["comparisons"])
+    how = "pair by pair" if paired else "as two groups where they share no pair"
+    if not has_intervals(summary):
+        return f"Variants are compared with {summary['baseline']}. One run each gives no interval."
+    return (
+        f"Variants are compared with {summary['baseline']}, {how}. "
+        "Brackets are 95% bootstrap intervals; the effect is the rank-biserial correlation; "
+        "p is from Wilcoxon's test, with Holm's correction within each table."
+    )
 
 
 def remarks(summary: Record) -> list[str]:
     """What a reader must know before reading the tables."""
-    failed = len(summary["failed"])
-    counts = f"{summary['finished']:,} of {summary['planned']:,} runs finished"
-    lines = [f"{counts}, and {failed:,} failed." if failed else f"{counts}.", *summary["notes"]]
-    if summary["comparisons"]:
-        paired = all(comparison["paired"] for comparison in summary["comparisons"])
-        lines.append(
-            f"Variants are compared with {summary['baseline']}"
-            f"{', pair by pair' if paired else ', as two groups where they share no pair'}. "
-            "Brackets are 95% bootstrap intervals; the effect is the rank-biserial correlation; "
-            "p is from Wilcoxon's test, with Holm's correction within each table."
-        )
-    return lines
+    return list(filter(None, [progress(summary), *summary["notes"], method(summary)]))
 
 
 def markdown(summary: Record) -> str:
     lines = [f"# {_as_markdown(summary['name'])}", "", _as_markdown(" ".join(remarks(summary)))]
-    for table in comparison_tables(summary):
+    for table in all_tables(summary):
         rows = [
             f"| {' | '.join(map(_as_markdown, row))} |" for row in (table.headings, *table.rows)
         ]
         rows.insert(1, "|---|" + "--:|" * (len(table.headings) - 1))
         lines += ["", f"## {_as_markdown(table.title)}", "", *rows]
+        lines += ["", _as_markdown(table.caption)] * bool(table.caption)
     return "\n".join([*lines, ""])
 
 
 def latex(summary: Record) -> str:
     """Tables for the booktabs package."""
     lines = [f"% {' '.join(remark.split())}" for remark in remarks(summary)]
-    for table in comparison_tables(summary):
+    for table in all_tables(summary):
         head, *body = (
             " & ".join(map(_as_latex, r)) + r" \\" for r in (table.headings, *table.rows)
         )
@@ -122,22 +158,13 @@ def latex(summary: Record) -> str:
             "",
             r"\begin{table}",
             r"\centering\footnotesize",
-            rf"\caption{{{_as_latex(table.title)}}}",
+            rf"\caption{{{_as_latex('. '.join(filter(None, [table.title, table.caption])))}}}",
             rf"\begin{{tabular}}{{l{'r' * (len(table.headings) - 1)}}}",
             *(r"\toprule", head, r"\midrule", *body, r"\bottomrule"),
             r"\end{tabular}",
             r"\end{table}",
         ]
     return "\n".join([*lines, ""])
-
-
-def _axes(runs: Sequence[Record]) -> dict[str, None]:
-    return dict.fromkeys(curve["axis"] for run in runs for curve in run.get("curves", ()))
-
-
-def _measures(run: Record) -> dict[str, float]:
-    measures = run.get("measures", {"failed": 1})
-    return {name: inf if value is None else value for name, value in measures.items()}
 
 
 def _cells(estimate: Record, comparison: Record | None) -> list[str]:
@@ -155,9 +182,29 @@ def _cells(estimate: Record, comparison: Record | None) -> list[str]:
         _number(comparison["difference"], comparison["difference_interval"]),
         _number(comparison["ratio"], comparison["ratio_interval"]),
         "{lower}/{tied}/{higher}".format_map(comparison) if comparison["paired"] else "",
-        f"{comparison['effect']:.2f}",
-        f"{comparison['p_holm']:.2g}" if comparison["p_holm"] >= 0.001 else "<0.001",
+        f"{comparison['effect']:.2f}" if comparison["n"] > 1 else "",
+        _p(comparison["p_holm"]) if comparison["n"] > 1 else "",
     ]
+
+
+def _used(headings: Sequence[str], rows: list[list[str]]) -> tuple[list[str], list[list[str]]]:
+    """Without the empty columns."""
+    used = [any(column) for column in zip(*rows, strict=True)]
+    return list(compress(headings, used)), [list(compress(row, used)) for row in rows]
+
+
+def _cell(name: str, value: Any) -> str:
+    if isinstance(value, float):  # A table's own values keep their digits.
+        return f"{value:.7g}" if name.startswith("recommended") else _number(value)
+    return "" if value is None else str(value)
+
+
+def _with_rank(mean: float | None, rank: float) -> str:
+    return f"{_number(mean) or 'never'} ({rank:g})"
+
+
+def _p(p: float, equals: str = "") -> str:
+    return f"{equals}{p:.2g}" if p >= 0.001 else "<0.001"
 
 
 def _number(value: float | None, interval: Sequence[float] | None = None) -> str:

@@ -1,9 +1,10 @@
 """The schema of a study file."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from itertools import combinations, product
 from math import prod
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
@@ -17,6 +18,8 @@ MAX_RUNS = 1_000_000
 OVERALL = "all"
 """What the cases are called together, and the only case of a study that names none."""
 
+_COLUMNS = {"run", "variant", "case", "cases", "replication", "seed", "error", "measure", "value"}
+_COLUMNS |= {"generation", "time"}
 _DEEPEST = 3  # As in mobile_users.habits.popularity. Below that, keys are the user's data.
 
 
@@ -101,6 +104,12 @@ def _grid(tables: Any) -> Any:
     return flat
 
 
+class Case(NamedTuple):
+    levels: dict[str, str]
+    """By the crossed factor."""
+    changes: dict[str, Any]
+
+
 class Design(Settings):
     """A study: each variant meets each case once in every replication."""
 
@@ -116,6 +125,8 @@ class Design(Settings):
     """Lists of values. Each variant is run with every combination."""
     cases: dict[Name, Changes] = Field(default={})
     """The situations that all variants meet, such as kinds of decision maker, by name."""
+    cross: dict[Name, Annotated[dict[Name, Changes], Field(min_length=1)]] = Field(default={})
+    """Factors, such as problems and behaviours, with their levels. Each combination is a case."""
     draws: Annotated[dict[str, Draw], BeforeValidator(_draws)] = Field(default={})
     """Settings that are drawn anew for each replication."""
     replications: Annotated[int, Field(ge=1, le=MAX_RUNS)] = 20
@@ -142,8 +153,7 @@ class Design(Settings):
     def _check_sense(self) -> Self:
         self._check_size()
         self._check_overlap()
-        if OVERALL in self.cases:
-            raise SettingError.at("cases", f"{OVERALL!r} stands for all cases together. Rename it.")
+        self._check_case_names()
         names = self.all_variants()
         if len(names) < self._variant_count:
             raise SettingError.at("grid", "a value is listed twice.")
@@ -156,11 +166,26 @@ class Design(Settings):
     def _variant_count(self) -> int:
         return max(len(self.variants), 1) * prod(map(len, self.grid.values()))
 
+    @property
+    def _factors(self) -> dict[str, dict[str, dict[str, Any]]]:
+        return ({"cases": self.cases} if self.cases else {}) | self.cross
+
+    def _check_case_names(self) -> None:
+        if taken := _COLUMNS & self.cross.keys():
+            raise SettingError.at("cross", f"the results have a column {min(taken)!r}. Rename it.")
+        names, place = self.all_cases(), "cross" if self.cross else "cases"
+        if self._factors and OVERALL in names:
+            raise SettingError.at(place, f"{OVERALL!r} stands for all cases together. Rename it.")
+        if len(names) < prod(map(len, self._factors.values())):
+            raise SettingError.at(place, "two combinations of levels have one name. Drop a comma.")
+
     def _check_size(self) -> None:
-        cells = self._variant_count * max(len(self.cases), 1)
+        cells = self._variant_count * prod(map(len, self._factors.values()))
         if cells > MAX_CELLS:
             cause = f"variants x cases is {cells:,}, past the limit of {MAX_CELLS:,}."
-            raise SettingError.at("grid" if self.grid else "variants", cause)
+            raise SettingError.at(
+                "grid" if self.grid else "cross" if self.cross else "variants", cause
+            )
         if (runs := cells * self.replications) > MAX_RUNS:
             cause = f"the study has {runs:,} runs, past the limit of {MAX_RUNS:,}."
             raise SettingError.at("replications", cause)
@@ -169,6 +194,7 @@ class Design(Settings):
         """A value that another table always replaces would silently do nothing."""
         layers: dict[str, list[Mapping[str, Any]]] = {
             "cases": list(self.cases.values()),
+            **{f"cross.{factor}": list(levels.values()) for factor, levels in self.cross.items()},
             "variants": list(self.variants.values()),
             "grid": [self.grid],
             "draws": [self.draws],
@@ -180,6 +206,24 @@ class Design(Settings):
         for key, (name, tables) in product(self.settings, layers.items()):
             if tables and all(key in table for table in tables):
                 raise SettingError.at(key, f"has no effect, as [{name}] sets it for every run.")
+
+    def all_cases(self) -> dict[str, Case]:
+        """Each named case with each combination of the crossed levels."""
+        cases, factors = {}, self._factors
+        for names in product(*factors.values()):
+            levels = dict(zip(factors, names, strict=True))
+            changes = {k: v for f, name in levels.items() for k, v in factors[f][name].items()}
+            levels.pop("cases", None)
+            cases[", ".join(names) or OVERALL] = Case(levels, changes)
+        return cases
+
+    def groups(self) -> dict[str, list[str]]:
+        """The cases that share a level, if it has several, by a name such as "problem=WFG4"."""
+        groups, cases = defaultdict(list), self.all_cases()
+        for name, case in cases.items():
+            for factor, level in case.levels.items():
+                groups[f"{factor}={level}"].append(name)
+        return {name: found for name, found in groups.items() if 1 < len(found) < len(cases)}
 
     def all_variants(self) -> dict[str, dict[str, Any]]:
         """Each named variant at each point of the grid."""

@@ -24,40 +24,40 @@ from simdm.analysis.report.drawing import (
     estimates,
     figure,
     line,
+    marked,
     pens,
     text,
 )
+from simdm.analysis.report.ranks import critical_difference_figure
 from simdm.analysis.scores import DAY
-from simdm.analysis.tables import comparison_tables, remarks
+from simdm.analysis.tables import ResultTable, all_tables, has_intervals, method, progress
 from simdm.scenarios.study import OVERALL
 
-MOST_CASES = 25
+MOST_CASES = 60
 MOST_FAILURES = 50
 _SIGNIFICANT = 0.05
 _MOST_LINEAR = 50
 """Curves whose highest mean is more than this many times their lowest get a logarithmic scale."""
 _WORDS = {"mrr": "mean reciprocal rank", "best_gap": "gap of the best", "mean_gap": "mean gap"}
-_SHARES = ("regret", "hit_rate", "hit@", "best_gap", "mean_gap")
+_SHARES = ("regret", "hit_rate", "wanted_hit_rate", "hit@", "best_gap", "mean_gap", "gap_to")
 
 Record = Mapping[str, Any]
 
 
 def study_report(summary: Record) -> Report:
-    counts, *others = remarks(summary)
     facts = [
         tally(len(summary["variants"]), "variant"),
         tally(len(summary["cases"]), "case"),
         tally(summary["replications"], "replication"),
         tally(summary["finished"], "finished run"),
     ]
-    lede = others[-1] if summary["comparisons"] else ""
     cards = [*_results(summary), *_failures(summary["failed"])]
-    notes = [counts] * (summary["finished"] < summary["planned"]) + summary["notes"]
-    if left_out := first_of(MOST_CASES, len(summary["cases"]), "cases"):
+    notes = [progress(summary)] * (summary["finished"] < summary["planned"]) + summary["notes"]
+    views = len(summary["cases"]) + len(summary.get("groups", ()))
+    if left_out := first_of(MOST_CASES, views, "cases and groups"):
         notes.append(f"{left_out} All are in comparison.md.")
-    return Report(
-        f"Study · {summary['name']}", [Section(_headline(summary), lede, facts, cards)], notes
-    )
+    section = Section(_headline(summary), method(summary), facts, cards)
+    return Report(f"Study · {summary['name']}", [section], notes)
 
 
 def _words(measure: str) -> str:
@@ -99,36 +99,54 @@ def _views(cases: Mapping[str, Any]) -> list[tuple[str, Any]]:
 
 
 def _results(summary: Record) -> Iterator[Card]:
-    """For each measure: its curve if it has one, its means, and its table."""
+    """For each measure: its curves if it has any, its means, and its tables."""
     pen_of = pens(summary["variants"], summary["baseline"])
     means, curves = _grouped(summary["estimates"]), _grouped(summary["curves"])
-    tables: defaultdict[str, dict[str, TextTable]] = defaultdict(dict)
-    for table in comparison_tables(summary):
-        tables[table.measure][table.case] = TextTable(table.headings, table.rows)
+    rankings = {found["measure"]: found for found in summary.get("rankings", ())}
+    tables: defaultdict[tuple[str, str], dict[str, ResultTable]] = defaultdict(dict)
+    for table in all_tables(summary):
+        tables[table.kind, table.measure][table.case] = table
+    shown = "Means with 95% intervals." if has_intervals(summary) else "Single runs."
+    for table in tables["participants", ""].values():
+        caption = "What each was recommended, and the weights learned from their answers."
+        yield Card.of("participants", table.title, caption, _plain(table), wide=True)
     for measure in summary["measures"]:
         name, title = measure["name"], _words(measure["name"]).capitalize()
         if name in curves:
-            yield _curve_card(name, curves[name], pen_of)
+            yield from _curve_cards(name, curves, pen_of, shown)
         way = f" {measure['better'].capitalize()} is better." if measure["better"] else ""
         views = [(case, _means(rows, pen_of)) for case, rows in _views(means[name])]
-        fractions = "As fractions: 0.1 is 10%." if name.startswith(_SHARES) else ""
-        yield Card(name, title, f"Means with 95% intervals.{way}", views, menu="Case")
-        yield Card(
-            f"{name}-table",
-            f"{title}, compared",
-            fractions,
-            _views(tables[name]),
-            "Case",
-            wide=True,
-        )
+        yield Card(name, title, shown + way, views, menu="Case")
+        if name in rankings:
+            yield _ranks_card(rankings[name], pen_of)
+        views = [(case, _plain(table)) for case, table in _views(tables["comparison", name])]
+        yield Card(f"{name}-table", f"{title}, compared", "", views, "Case", wide=True)
+        for kind, words in (("ranks", "ranked"), ("pairs", "pair by pair")):
+            for table in tables[kind, name].values():
+                about = f"{name}-{kind}-table", f"{title}, {words}", table.caption
+                yield Card.of(*about, _plain(table), wide=True)
     for name in ("regret", "hypervolume", "hit_rate"):
         if name in curves and name not in means:
-            yield _curve_card(name, curves[name], pen_of)
+            yield from _curve_cards(name, curves, pen_of, shown)
+
+
+def _plain(table: ResultTable) -> TextTable:
+    return TextTable(table.headings, table.rows)
+
+
+def _ranks_card(found: Record, pen_of: Mapping[str, Pen]) -> Card:
+    title = f"{_words(found['measure']).capitalize()}: critical difference"
+    caption = (
+        f"Mean ranks over {found['n']:,} {found['over']}; 1 is the best. "
+        "Nemenyi's test cannot tell apart the variants that one grey bar joins."
+    )
+    drawn = critical_difference_figure(found, pen_of)
+    return Card.of(f"{found['measure']}-ranks", title, caption, drawn)
 
 
 def _value_axis(measure: str) -> dict[str, Any]:
-    shares = {"tickformat": ",~%", "hoverformat": ".1%"} if measure.startswith(_SHARES) else {}
-    return axis(text(_words(measure).capitalize()), **shares)
+    """In the unit of the tables: a share is a fraction."""
+    return axis(text(_words(measure).capitalize()), hoverformat=".3~g", exponentformat="none")
 
 
 def _means(rows: Sequence[Record], pen_of: Mapping[str, Pen]) -> Figure:
@@ -144,17 +162,49 @@ def _means(rows: Sequence[Record], pen_of: Mapping[str, Pen]) -> Figure:
     return estimates(found, _value_axis(rows[0]["measure"]))
 
 
-def _curve_card(measure: str, cases: Mapping[str, Any], pen_of: Mapping[str, Pen]) -> Card:
+def _curve_cards(
+    measure: str, curves: Mapping[str, Any], pen_of: Mapping[str, Pen], caption: str
+) -> Iterator[Card]:
+    caption += first_of(MOST_RIVALS, len(pen_of), "variants")
+    words, cases = _words(measure).capitalize(), curves[measure]
     views = [(case, _curves(rows[:MOST_RIVALS], pen_of)) for case, rows in _views(cases)]
-    caption = "Means with 95% intervals." + first_of(MOST_RIVALS, len(pen_of), "variants")
-    title = f"{_words(measure).capitalize()} over time"
-    return Card(f"{measure}-over-time", title, caption, views, menu="Case", wide=True)
+    marks = " A change is marked if at least half of a variant's runs share it."
+    marks *= any(row.get("changes") for rows in cases.values() for row in rows)
+    yield Card(
+        f"{measure}-over-time", f"{words} over time", caption + marks, views, "Case", wide=True
+    )
+    if measure == "regret" and "effort" in curves:
+        views = [
+            (case, _curves(rows[:MOST_RIVALS], pen_of))
+            for case, rows in _views(dict(_by_effort(cases, curves["effort"])))
+        ]
+        caption += (
+            " Effort counts the judgements asked for so far, and a choice between two is one."
+            " The search also advances meanwhile."
+        )
+        yield Card("regret-by-effort", "Regret against effort", caption, views, "Case", wide=True)
+
+
+def _by_effort(regrets: Mapping[str, Any], efforts: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Each case's curves, with the last point at each level of the mean effort."""
+    for case, rows in regrets.items():
+        spent = {e["variant"]: dict(zip(e["at"], e["mean"], strict=True)) for e in efforts[case]}
+        curves = []
+        for row in rows:
+            own = spent.get(row["variant"], {})
+            last = {own[at]: place for place, at in enumerate(row["at"]) if at in own}
+            ends = {key: [row[key][i] for i in last.values()] for key in ("mean", "low", "high")}
+            curves += [row | ends | {"axis": "effort", "at": list(last), "changes": []}] * bool(
+                last
+            )
+        if curves:
+            yield case, curves
 
 
 def _curves(curves: Sequence[Record], pen_of: Mapping[str, Pen]) -> Figure:
-    unit, title = 1, text(curves[0]["axis"].capitalize())
+    unit, title, change = 1, text(curves[0]["axis"].capitalize()), "Change of mind"
     if curves[0]["axis"] == "time":
-        unit, title = DAY, "Time (days)"
+        unit, title, change = DAY, "Time (days)", "Change of habits"
     y, floor = _scale(curves)
     bands, lines = [], []
     for curve in curves:
@@ -162,7 +212,9 @@ def _curves(curves: Sequence[Record], pen_of: Mapping[str, Pen]) -> Figure:
         low = [None if end is None else max(end, floor) for end in curve["low"]]
         bands.append(band(at, low, curve["high"], name, pen_of[name]))
         lines.append(line(at, curve["mean"], name, pen_of[name]))
-    return figure(bands + lines, axis(title), y, height=380 + 8 * len(curves))
+    drawn = figure(bands + lines, axis(title), y, height=380 + 8 * len(curves))
+    changes = sorted({at / unit for curve in curves for at in curve.get("changes", ())})
+    return marked(drawn, changes, change)
 
 
 def _scale(curves: Sequence[Record]) -> tuple[dict[str, Any], float]:

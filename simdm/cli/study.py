@@ -1,7 +1,7 @@
 """`simdm study`."""
 
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ import click
 
 from simdm.cli import shared
 
-_FAILURES_TOLD, _ROWS = 5, 30
+_FAILURES_TOLD, _ROWS, _CASES = 5, 30, 8
 _SHOWN = ("Variant", "Mean", "Median", "Ratio", "p")
 
 
@@ -58,8 +58,6 @@ def study(
         shared.print_json(found.summary)
     else:
         hint = f"All tables are in {folder}. For pictures: simdm report {folder}"
-        if len(found.runs) < found.summary["planned"]:
-            hint = "To finish the study, repeat the command that began it."
         shared.print_rich(*_account(found.summary), hint)
     for run in found.failed[:_FAILURES_TOLD]:
         click.echo("Run {run} ({variant}, {case}) failed: {error}".format_map(run), err=True)
@@ -103,22 +101,38 @@ def _progress_bar() -> Iterator[Callable[[int, int], None]]:
 
 
 def _account(summary: Mapping[str, Any]) -> Iterator[Any]:
-    """The main measure in each case, and the others over all cases."""
-    from rich import box
-    from rich.table import Column, Table
+    """Each measure over all cases; for the main one also its ranks, and each of a few cases."""
     from rich.text import Text
 
-    from simdm.analysis.tables import comparison_tables, remarks
+    from simdm.analysis.tables import all_tables, remarks
     from simdm.scenarios.study import OVERALL
 
-    for found in comparison_tables(summary):
-        if found.case == OVERALL or found.measure == summary["measures"][0]["name"]:
-            shown = [i for i, name in enumerate(found.headings) if name in _SHOWN]
-            columns = (Column(found.headings[i], overflow="fold") for i in shown)
-            table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-            for row in found.rows[:_ROWS]:
-                table.add_row(*(row[i] for i in shown))
-            if len(found.rows) > _ROWS:
-                table.add_row(f"and {len(found.rows) - _ROWS:,} more")
-            yield from (Text(found.title, "bold"), table, "")
+    few = len(summary["cases"]) <= _CASES
+    for found in all_tables(summary):
+        is_main = any(found.measure == first["name"] for first in summary["measures"][:1])
+        columns = list(zip(found.headings, *found.rows, strict=True))
+        if found.kind == "participants":
+            rows = [found.headings, *found.rows]
+        elif found.kind == "ranks" and is_main:
+            ranks = sorted(((c[0], c[-1]) for c in columns[1:]), key=lambda row: float(row[1]))
+            rows = [("Variant", "Mean rank"), *ranks]
+        elif found.kind == "comparison" and (found.case == OVERALL or (is_main and few)):
+            rows = list(zip(*(column for column in columns if column[0] in _SHOWN), strict=True))
+        else:
+            continue
+        yield from (Text(found.title, "bold"), _table(*rows))
+        yield Text(f"{found.caption}\n".lstrip())
     yield from map(Text, remarks(summary))
+
+
+def _table(headings: Sequence[str], *rows: Sequence[str]) -> Any:
+    from rich import box
+    from rich.table import Column, Table
+
+    columns = (Column(heading, overflow="fold") for heading in headings)
+    table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for row in rows[:_ROWS]:
+        table.add_row(*row)
+    if len(rows) > _ROWS:
+        table.add_row(f"and {len(rows) - _ROWS:,} more")
+    return table

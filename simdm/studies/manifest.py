@@ -39,6 +39,7 @@ def manifest_of(plan: Plan) -> Manifest:
             "name": plan.name,
             "variants": variants,
             "cases": cases,
+            "groups": design.groups(),
             "baseline": design.baseline or variants[0],
             "measures": design.measures,
             "replications": design.replications,

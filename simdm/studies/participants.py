@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from simdm.analysis.measures import measured
+from simdm.analysis.measures import measured, outcome_of
 from simdm.configuration.settings import Settings, explained
 from simdm.errors import InputError
 from simdm.files import write_atomically
@@ -89,8 +89,11 @@ def _opened(path: Path) -> tuple[dict[str, Any] | None, Record]:
         run = runs.load(path)
     except InputError as error:
         return None, {"error": str(error)}
-    found = measured(run.summary) if run.finished else {"error": f"{path.name}: {run.notes[0]}"}
-    return run.scenario, {"seed": run.seed, **found}
+    if not run.finished:
+        return run.scenario, {"seed": run.seed, "error": f"{path.name}: {run.notes[0]}"}
+    return run.scenario, {"seed": run.seed, "outcome": outcome_of(run.summary)} | measured(
+        run.summary
+    )
 
 
 def _setting_labels(scenarios: list[dict[str, Any] | None]) -> list[str]:

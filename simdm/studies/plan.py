@@ -37,7 +37,7 @@ class Cell:
     tables: dict[str, Any]
     """The checked scenario, with every default filled in and the first replication's draws."""
     point: dict[str, Any]
-    """Its values in the grid."""
+    """Its levels of the crossed factors, and its values in the grid."""
 
 
 @dataclass(frozen=True)
@@ -136,13 +136,13 @@ def _importing_from(folder: Path) -> Iterator[None]:
 
 def _cells(design: Design, base: Document) -> Iterator[tuple[tuple[str, str], Cell]]:
     first, variants = drawn_for(design, 1), design.all_variants()
-    for case, situation in (design.cases or {OVERALL: {}}).items():
+    for case, situation in design.all_cases().items():
         for variant, changes in variants.items():
-            name = f"variant {variant!r}" + (f" in case {case!r}" if design.cases else "")
-            document = replace(base, name=name).overridden(situation).overridden(changes)
+            name = f"variant {variant!r}" + (f" in case {case!r}" if case != OVERALL else "")
+            document = replace(base, name=name).overridden(situation.changes).overridden(changes)
             tables = document.overridden(dotted(first)).scenario().tables
             _check_extremes(document, design.draws, first)
-            point = {key: changes[key] for key in design.grid if key in changes}
+            point = situation.levels | {key: changes[key] for key in design.grid if key in changes}
             yield (variant, case), Cell(_standalone(document, tables), tables, point)
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import orjson
 
-from simdm.analysis import tables
+from simdm.analysis import tables, tidy
 from simdm.configuration.imports import Origin
 from simdm.errors import InputError, SimdmError
 from simdm.files import write_atomically
@@ -45,6 +45,8 @@ class Study:
             if (place := places.get((record["variant"], record["case"])))
             and record["replication"] <= manifest["replications"]
         }
+        if "runs" in manifest:  # A user study's people need not meet every variant.
+            numbered = dict(enumerate(map(numbered.__getitem__, sorted(numbered)), 1))
         return cls(manifest, [{"run": n, **numbered[n]} for n in sorted(numbered)], folder)
 
     @property
@@ -64,13 +66,20 @@ class Study:
         about |= {"planned": planned, "finished": len(self.runs) - len(self.failed)}
         shown = ("run", "variant", "case", "replication", "error")
         about["failed"] = [{key: run[key] for key in shown} for run in self.failed]
-        found = analyse([run for run in self.runs if "error" not in run], self.manifest)
+        sound = [run for run in self.runs if "error" not in run]
+        found = analyse(sound, self.manifest, complete=len(sound) == planned)
         found["notes"] += self.manifest.get("notes", [])
+        found["groups"] = self.manifest.get("groups", {})
+        found["participants"] = [
+            {key: run[key] for key in ("run", "participant", "variant")} | run["outcome"]
+            for run in sound
+            if run.get("outcome")
+        ]
         return orjson.loads(to_json(about | found | {"digest": self._digest}))
 
     def rows(self) -> Iterator[dict[str, Any]]:
         """The tidy table: a row for each run, measure and, in a curve, point in time."""
-        return tables.tidy_rows(self.runs, self._labels)
+        return tidy.tidy_rows(self.runs, self._labels)
 
     def frame(self) -> "pandas.DataFrame":
         """The tidy table in pandas."""
@@ -125,9 +134,9 @@ class Study:
         from simdm.tables import write_csv
 
         if self.folder and not (self._stored and all((self.folder / t).exists() for t in TABLES)):
-            tidy, wide, markdown, latex = (self.folder / name for name in TABLES)
-            write_csv(tidy, self.rows(), tables.tidy_columns(self.runs, self._labels))
-            write_csv(wide, tables.wide_rows(self.runs, self._labels))
+            long, wide, markdown, latex = (self.folder / name for name in TABLES)
+            write_csv(long, self.rows(), tidy.tidy_columns(self.runs, self._labels))
+            write_csv(wide, tidy.wide_rows(self.runs, self._labels))
             write_atomically(markdown, self.markdown().encode())
             write_atomically(latex, self.latex().encode())
             write_json(self.folder / ANALYSIS, self.summary)

@@ -6,7 +6,8 @@ from scipy import stats
 
 from simdm.analysis.comparison import analyse
 from simdm.analysis.measures import measured
-from simdm.analysis.statistics import clustered, compare, describe, holm, pointwise
+from simdm.analysis.report.ranks import cliques
+from simdm.analysis.statistics import clustered, compare, describe, friedman, holm, pointwise
 
 # Darwin's differences in height between crossed and self-fertilised maize, in eighths of an inch.
 MAIZE = np.array([6, 8, 14, 16, 23, 24, 28, 29, 41, -48, 49, 56, 60, -67, 75], float)
@@ -150,3 +151,52 @@ def test_clusters_of_one_size_give_students_interval_of_their_means():
 
     assert found["interval"] == pytest.approx(stats.ttest_1samp(sums / 10, 0).confidence_interval())
     assert clustered(sums[:1], np.array([10])) == {"mean": 0.3, "interval": None}
+
+
+def test_friedmans_test_and_the_critical_difference():
+    blocks = np.random.default_rng(0).normal(size=(14, 4)) + np.arange(4) / 2
+
+    found = friedman(blocks)
+
+    assert found["p"] == pytest.approx(stats.friedmanchisquare(*blocks.T).pvalue)
+    # Nemenyi's critical value for four methods is 2.569.
+    assert found["critical_difference"] == pytest.approx(2.569 * np.sqrt(20 / 84), abs=1e-3)
+    assert friedman(np.ones((5, 3)))["p"] == 1
+    assert list(cliques([1, 1.5, 2.2, 2.4, 5], gap=1)) == [(0, 1), (1, 3)]
+
+
+def test_variants_are_ranked_in_each_case_on_the_replications_that_all_have():
+    means = {"x": {"a": 1, "b": 2, "c": NEVER}, "y": {"a": 5, "b": 4, "c": 5}}
+    runs = [run(v, case, r, means[case][v]) for case in means for v in "abc" for r in (1, 2)]
+
+    [found] = analysed([*runs, run("a", "x", 3, 99)])["rankings"]
+
+    assert found["mean_ranks"].tolist() == [1.75, 1.5, 2.75]
+    assert found["cases"][0]["means"].tolist() == [1, 2, NEVER]
+    pairs = [(p["first"], p["second"], p["wins"], p["ties"], p["losses"]) for p in found["pairs"]]
+    assert pairs == [("b", "a", 1, 0, 1), ("b", "c", 2, 0, 0), ("a", "c", 1, 1, 0)]
+
+
+def test_reacting_users_are_compared_by_what_they_wanted():
+    calm = run("a", "x", 1, 0) | {"measures": {"hit_rate": 0.5}}
+    reacting = run("a", "y", 1, 0) | {"measures": {"hit_rate": 0.9, "wanted_hit_rate": 0.3}}
+
+    first = analysed([calm, reacting])["estimates"][0]
+
+    assert (first["measure"], first["mean"]) == ("wanted_hit_rate", 0.4)
+
+
+def test_effort_is_counted_from_the_assessment_after_its_question():
+    story = [{"generation": 2, "effort": 3}, {"generation": 9, "effort": 1}]
+    summary = {"effort": 4, "story": story, "curve": {"generation": [1, 2, 5, 9, 9]}}
+
+    assert measured(summary)["curves"][0]["values"]["effort"] == [0, 0, 3, 3, 4]
+
+
+def test_regret_does_not_rise_ahead_of_a_change():
+    changed = run("a", "all", 1, 2)
+    changed["curves"][0]["changes"] = [10]
+
+    [curve] = analysed([changed])["curves"]
+
+    assert [curve[key].tolist() for key in ("at", "mean")] == [[0, 9, 10], [0, 0, 2]]

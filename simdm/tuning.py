@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Annotated, Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 from pydantic import Field
 
 from simdm.agents.mobile.recorded import RecordedUser, switches
@@ -17,6 +16,7 @@ from simdm.configuration.settings import SettingError, explained
 from simdm.errors import InputError
 from simdm.problems import PROBLEMS
 from simdm.problems.problem import Problem
+from simdm.problems.variables import Variable, side_by_side
 from simdm.scenarios.scenario import Scenario
 from simdm.scenarios.usage import MobileUsers
 from simdm.simulation.runs import Folder, Run, load
@@ -60,12 +60,14 @@ class SorterTuning(Problem):
         if not self.tune:
             raise SettingError.at("tune", f"name the settings of {self.sorter.kind} to tune.")
         # In order of name, which no tool that rewrites a scenario can change.
-        self.tuned = sorted(self.tune)
-        self.lower, self.upper = np.transpose([self.tune[key] for key in self.tuned])
         declared = SORTERS.schema(self.sorter.kind).model_fields
-        self.integer = [key in declared and declared[key].annotation is int for key in self.tuned]
-        for key in self.tuned:
-            if self.tune[key][0] > self.tune[key][1]:
+        whole = {key for key, setting in declared.items() if setting.annotation is int}
+        self.named = side_by_side(
+            Variable(key, "integer" if key in whole else "real", *self.tune[key])
+            for key in sorted(self.tune)
+        )
+        for key, (lowest, highest) in self.tune.items():
+            if lowest > highest:
                 raise SettingError.at(f"tune.{key}", "the lower end of the range comes first.")
         for corner in (self.space.lower, self.space.upper):
             with explained("tune"):
@@ -74,11 +76,8 @@ class SorterTuning(Problem):
         if self._origin.allowed is None:  # A replay makes no evaluation, so it needs no file.
             self._recorded  # noqa: B018
 
-    def sorter_at(self, variables: ArrayLike) -> Choice[Sorter]:
-        """The sorter with these values of the settings in `tuned`."""
-        values = zip(self.tuned, self.rows([variables])[0].tolist(), self.integer, strict=True)
-        tuned = {key: round(value) if whole else value for key, value, whole in values}
-        return SORTERS.choose({**self.sorter.table, **tuned})
+    def sorter_at(self, solution: Vector) -> Choice[Sorter]:
+        return SORTERS.choose({**self.sorter.table, **self.design(solution)})
 
     def evaluate(self, variables: Matrix) -> Matrix:
         return np.array([self._simulate(row) for row in self.rows(variables)]).reshape(-1, 2)

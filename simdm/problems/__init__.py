@@ -25,6 +25,8 @@ PROBLEMS: Family[Problem] = Family(
         "function": "simdm.problems.function:Function",
         "pymoo": "simdm.problems.from_pymoo:Pymoo",
         "table": "simdm.problems.table:Table",
+        "knapsack": "simdm.problems.combinatorial:Knapsack",
+        "assignment": "simdm.problems.combinatorial:Assignment",
         "sorter-tuning": "simdm.tuning:SorterTuning",
         **{
             name.lower(): f"simdm.problems.{suite}:{name}"

@@ -1,6 +1,7 @@
 """What users may say of a problem of their own, beside how to evaluate it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Annotated, Any
 
 import numpy as np
@@ -8,8 +9,9 @@ from pydantic import Field
 
 from simdm.arrays import Matrix
 from simdm.configuration.imports import blamed
-from simdm.configuration.settings import Imported, SettingError
+from simdm.configuration.settings import Imported, SettingError, within
 from simdm.errors import InputError
+from simdm.problems.earlier import evaluated
 from simdm.problems.front import Front
 from simdm.problems.problem import Problem
 from simdm.problems.scale import Scale
@@ -80,6 +82,17 @@ class Coded(Described):
     """A function that mends solutions, and takes and returns them as the problem takes them."""
     reference_front: Rows | None = None
     """The exact front, as a table's file or rows of objectives. Only the decision maker sees it."""
+    earlier: Annotated[list[dict[str, Any]], Field(min_length=1, max_length=2_000)] | None = None
+    """Evaluations for a Bayesian search to start from: a table's file, a run's folder, or rows."""
+
+    @cached_property
+    def space(self) -> Space:
+        space = super().space
+        if self.earlier is None:
+            return space
+        with within("earlier"):
+            earlier = evaluated(self.earlier, space, self.objective_names(), self._is_constrained())
+        return replace(space, earlier=earlier)
 
     def known_front(self) -> Front | None:
         return None if self.reference_front is None else self._front_of(self.reference_front)

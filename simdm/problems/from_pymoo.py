@@ -67,6 +67,9 @@ class Pymoo(Coded):
             return rows.astype(self._dtype)
         return np.array(one_by_one(self.space.decode(rows)), object)
 
+    def _is_constrained(self) -> bool:
+        return self._problem.has_constraints()
+
     def _measure(self, variables: Matrix) -> tuple[Matrix, Vector]:
         argument = self._argument(variables)
         f, g, h = self._problem.evaluate(argument, return_values_of=["F", "G", "H"])

@@ -77,6 +77,9 @@ class Function(Coded):
             )
         return np.maximum(values, 0).reshape(len(variables), -1).sum(axis=1)
 
+    def _is_constrained(self) -> bool:
+        return self.constraints is not None
+
     def _measure(self, variables: Matrix) -> tuple[Matrix, Vector]:
         return self.evaluate(variables), self.violations(variables)  # `_argument` makes the copies.
 

@@ -142,8 +142,11 @@ class Problem:
     def _measure(self, variables: Matrix) -> tuple[Matrix, Vector]:
         # Copies, as users' code may write to its argument.
         objectives = self.evaluate(variables.copy())
-        constrained = type(self).violations is not Problem.violations
-        return objectives, self.violations(variables.copy() if constrained else variables)
+        argument = variables.copy() if self._is_constrained() else variables
+        return objectives, self.violations(argument)
+
+    def _is_constrained(self) -> bool:
+        return type(self).violations is not Problem.violations
 
     def rows(self, variables: Any) -> Matrix:
         """The argument of `evaluate` as a matrix of the right width."""

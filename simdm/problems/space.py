@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,14 @@ from simdm.arrays import Mask, Matrix, Vector
 from simdm.errors import InputError
 from simdm.problems.scale import Scale
 from simdm.problems.variables import Variable
+
+
+class Evaluated(NamedTuple):
+    """The arguments of a search's `tell`."""
+
+    variables: Matrix
+    objectives: Matrix
+    violations: Vector
 
 
 @dataclass(frozen=True)
@@ -35,6 +43,8 @@ class Space:
     """The user's repair. A search applies it to whatever it asks for."""
     named: tuple[Variable, ...] = ()
     """The variables, if the problem names them."""
+    earlier: Evaluated | None = None
+    """Evaluations made before the run, from which an expensive search starts."""
 
     @classmethod
     def box(

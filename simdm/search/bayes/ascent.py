@@ -2,22 +2,36 @@
 
 import numpy as np
 
-from simdm.arrays import Matrix, Vector
+from simdm.arrays import Mask, Matrix, Vector
 from simdm.search.bayes.acquisitions import Acquisition
+from simdm.search.bayes.cube import Cube
 
 _ANYWHERE, _NEARBY = 64, 256
 _STARTS, _STEPS = 6, 20
 _NUDGE = 1e-3  # of a deviation
 
 
-def scatter(leaders: Matrix, rng: np.random.Generator) -> Matrix:
-    """Points near the leaders, which differ from one in a few variables, then points anywhere."""
-    variables = leaders.shape[1]
-    near = leaders[rng.integers(len(leaders), size=_NEARBY)]
-    urge = rng.random(near.shape)
-    moved = (urge < rng.random((_NEARBY, 1)) ** 3) | (urge == urge.min(axis=1, keepdims=True))
-    near += moved * rng.standard_normal(near.shape) * 10 ** rng.uniform(-1.7, -0.3, (_NEARBY, 1))
-    return np.vstack([near.clip(0, 1), rng.random((_ANYWHERE, variables))])
+def scatter(cube: Cube, leaders: Matrix, rng: np.random.Generator) -> Matrix:
+    """Points near the leaders, then points anywhere."""
+    near = cube.neighbours(leaders[rng.integers(len(leaders), size=_NEARBY)], rng)
+    return cube.snapped(np.vstack([near, rng.random((_ANYWHERE, cube.dimensions))]))
+
+
+def ranked(acquisition: Acquisition, cube: Cube, candidates: Matrix) -> Matrix:
+    """The candidates and the peaks above the best of them, best first, without the worthless.
+
+    Snapping moves a peak, so in a mixed space the reals climb again with the rest held still.
+    """
+    points, scores = candidates, scores_at(acquisition, candidates)
+    mixed = cube.discrete.any() and not cube.discrete.all()
+    for held in (False, cube.discrete) if mixed else (False,):
+        starts = points[np.argsort(-scores, kind="stable")[:_STARTS]]
+        peaks = cube.snapped(climb(acquisition, starts, held))
+        points, scores = (
+            np.vstack([peaks, points]),
+            np.append(scores_at(acquisition, peaks), scores),
+        )
+    return points[np.argsort(-scores, kind="stable")[: np.isfinite(scores).sum()]]
 
 
 def scores_at(acquisition: Acquisition, points: Matrix) -> Vector:
@@ -25,15 +39,14 @@ def scores_at(acquisition: Acquisition, points: Matrix) -> Vector:
     return np.fmax(acquisition.score(np.hstack(mean), np.hstack(std)), -np.inf)
 
 
-def climb(acquisition: Acquisition, candidates: Matrix, scores: Vector) -> Matrix:
-    """The best point on each of several climbs, made side by side.
+def climb(acquisition: Acquisition, points: Matrix, held: Mask | bool) -> Matrix:
+    """The best point on the climb from each point, along the coordinates that are not held.
 
     Resilient propagation (Riedmiller and Braun, 1993) uses only the gradient's signs, so it needs
     no line search, and minds neither the bounds nor the score's scale.
     """
-    points = candidates[np.argsort(-scores, kind="stable")[:_STARTS]]
     peaks, heights = points.copy(), np.full(len(points), -np.inf)
-    stride, heading = np.full(points.shape, 0.03), np.zeros(points.shape)
+    stride, heading = np.full(points.shape, np.where(held, 0, 0.03)), np.zeros(points.shape)
     for _ in range(_STEPS):
         height, gradient = slopes_at(acquisition, points)
         higher = height > heights

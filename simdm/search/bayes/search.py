@@ -15,9 +15,10 @@ from simdm.errors import InputError
 from simdm.preferences.learner import Goals, Learner
 from simdm.preferences.norms import l_norms
 from simdm.problems.scale import Scale
-from simdm.search.bayes import acquisitions, ascent, cube
+from simdm.search.bayes import acquisitions, ascent
 from simdm.search.bayes.acquisitions import Acquisition
 from simdm.search.bayes.belief import Belief
+from simdm.search.bayes.cube import Cube, clearance
 from simdm.search.bayes.entropy import joint_entropy
 from simdm.search.bayes.frame import MARGIN, Frame, penalised
 from simdm.search.bayes.process import Fitter
@@ -47,7 +48,10 @@ class Bayes(BayesSettings):
         variables, objectives = len(self.space.lower), self.space.objectives
         self._check()
         self.rng = np.random.default_rng(self.rng)
-        self.generations = int(min(self.evaluations, cube.distinct_solutions(self.space)))
+        self._cube, earlier = Cube(self.space), self.space.earlier
+        untried = self._cube.distinct_solutions()
+        untried -= len(np.unique(earlier.variables, axis=0)) if earlier else 0
+        self.generations = int(min(self.evaluations, max(untried, 1)))
         self._seconds = np.broadcast_to(self.evaluation_seconds, self.evaluators).astype(float)
         self.generation_seconds = float(1 / np.sum(1 / self._seconds))
         self._luck = self.rng.spawn(1)[0]
@@ -56,31 +60,34 @@ class Bayes(BayesSettings):
         self.history = Solutions(np.empty((0, variables)), np.empty((0, objectives)), np.empty(0))
         self._judged = self.history
         """The history, with penalties marked as failures."""
-        self._design = list(cube.latin_hypercube(self.initial, variables, self.rng))
-        self._pending = np.empty((0, variables))
-        self._fitters = [Fitter(variables) for _ in range(objectives + 1)]
+        self._design = list(self._cube.design(self.initial, self.rng))
+        self._pending = np.empty((0, self._cube.dimensions))
+        self._fitters = [Fitter(self._cube.dimensions) for _ in range(objectives + 1)]
         self._goals: Goals | None = None
         self._steps = self._fits = self._counted = 0
         self._smoothed, self._steering_due = self.epsilon, 1.0
+        if earlier:
+            self.tell(*earlier)
 
     def ask(self, count: int | None = None) -> Matrix:
         """`count` points, by default `batch`. They allow for those asked for and not yet told."""
-        count, before = self.batch if count is None else count, len(self._pending)
+        count = self.batch if count is None else count
         if not isinstance(count, Integral) or count < 0:
             raise InputError(f"count: expected a whole number of points, but found {count!r}.")
-        if count > MAX_EVALUATIONS - len(self.history) - before:
+        if count > MAX_EVALUATIONS - len(self.history) - len(self._pending):
             raise InputError(
                 f"cannot propose {count} more: the limit is {MAX_EVALUATIONS:,} in all."
             )
         # Threads slow small matrices down, and would make the rounding depend on the machine.
         with _thread_pools().limit(limits=1), np.errstate(all="ignore"):
-            belief = None
-            for _ in range(count):
+            belief, asked = None, np.empty((count, len(self.space.lower)))
+            for row in range(count):
                 if len(self.history) + len(self._pending) >= (self.initial or 0):
                     belief = belief.expecting(self._pending[-1:]) if belief else self._belief()
                 point = self._most_worthwhile(belief) if belief else self._filler()
-                self._pending = np.vstack([self._pending, point])
-        return self.space.from_unit(self._pending[before:])
+                asked[row] = self._cube.solutions(point[None])
+                self._pending = np.vstack([self._pending, self._cube.points(asked[row, None])])
+        return asked
 
     def tell(
         self, variables: ArrayLike, objectives: ArrayLike, violations: ArrayLike = 0.0
@@ -99,8 +106,8 @@ class Bayes(BayesSettings):
 
     def withdraw(self, variables: ArrayLike) -> None:
         """Stop expecting results for these points."""
-        points = cube.to_unit(self.space, checked_variables(self.space, variables))
-        self._pending = self._pending[cube.clearance(self._pending, points) > _SAME_POINT]
+        points = self._cube.points(checked_variables(self.space, variables))
+        self._pending = self._pending[clearance(self._pending, points) > _SAME_POINT]
 
     def duration(self, evaluator: int) -> float:
         """How long this evaluator's next evaluation takes: log-normal, with the mean asked for."""
@@ -127,33 +134,34 @@ class Bayes(BayesSettings):
 
     def status(self) -> dict[str, Any]:
         failed = int(np.isinf(self._judged.violations).sum())
-        return {"evaluations": len(self.history), "failed": failed, "pending": len(self._pending)}
+        made = len(self.history) - (len(self.space.earlier.variables) if self.space.earlier else 0)
+        return {"evaluations": made, "failed": failed, "pending": len(self._pending)}
 
     def _settle(self, variables: Matrix) -> None:
         """Each point answers the nearest proposal, which may have been rounded on its way."""
-        points = cube.to_unit(self.space, variables)
-        for point in points[np.argsort(cube.clearance(points, self._pending))]:
+        points = self._cube.points(variables)
+        for point in points[np.argsort(clearance(points, self._pending))]:
             gaps = np.abs(self._pending - point).max(axis=1)
             if gaps.min(initial=np.inf) <= _ROUNDED:
                 self._pending = np.delete(self._pending, gaps.argmin(), axis=0)
 
     def _taken(self) -> Matrix:
-        return np.vstack([cube.to_unit(self.space, self.history.variables), self._pending])
+        return np.vstack([self._cube.points(self.history.variables), self._pending])
 
     def _filler(self) -> Vector:
         """The next point of the design, or else a point far from all others."""
         planned = self._design.pop() if self._design else None
         if planned is not None:
-            point = cube.snapped(self.space, planned[None])
-            if cube.clearance(point, self._taken())[0] > _SAME_POINT:
+            point = self._cube.snapped(planned[None])
+            if clearance(point, self._taken())[0] > _SAME_POINT:
                 return point[0]
-        points = cube.snapped(self.space, self.rng.random((1000, len(self.space.lower))))
-        return points[cube.clearance(points, self._taken()).argmax()]
+        points = self._cube.snapped(self.rng.random((1000, self._cube.dimensions)))
+        return points[clearance(points, self._taken()).argmax()]
 
     def _belief(self) -> Belief | None:
         """None until enough evaluations have succeeded to fit anything."""
         seen = Solutions(
-            cube.to_unit(self.space, self.history.variables),
+            self._cube.points(self.history.variables),
             self.history.objectives * self.space.signs,
             self._judged.violations,
         )
@@ -184,16 +192,12 @@ class Bayes(BayesSettings):
         self._counted = len(seen)
 
     def _most_worthwhile(self, belief: Belief) -> Vector:
-        candidates = cube.snapped(self.space, ascent.scatter(belief.leaders, self.rng))
-        acquisition = belief.wary(self._acquisition(belief, candidates))
+        candidates = ascent.scatter(self._cube, belief.leaders, self.rng)
+        acquisition, taken = belief.wary(self._acquisition(belief, candidates)), self._taken()
         self._steps += 1
-        scores = ascent.scores_at(acquisition, candidates)
-        peaks = cube.snapped(self.space, ascent.climb(acquisition, candidates, scores))
-        points = np.vstack([peaks, candidates])
-        scores, taken = np.append(ascent.scores_at(acquisition, peaks), scores), self._taken()
-        for k in np.argsort(-scores, kind="stable")[: np.isfinite(scores).sum()]:
-            if cube.clearance(points[k, None], taken)[0] > _SAME_POINT:
-                return points[k]
+        for point in ascent.ranked(acquisition, self._cube, candidates):
+            if clearance(point[None], taken)[0] > _SAME_POINT:
+                return point
         return self._filler()
 
     def _acquisition(self, belief: Belief, candidates: Matrix) -> Acquisition:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from pydantic import Field
 
 from simdm.arrays import Matrix
-from simdm.configuration.settings import SettingError, Share, explained, plain
+from simdm.configuration.settings import SettingError, Share
 from simdm.errors import InputError
 from simdm.hvi.arguments import as_array
 from simdm.problems.space import Space
@@ -54,12 +54,19 @@ class BayesSettings:
     """The deviation of the logarithm of an evaluation's duration."""
 
     def _check(self) -> None:
-        """A search that is made by hand has not been through a scenario's checks."""
-        schema, space = SEARCHES.schema("bayes"), self.space
-        with explained("Bayes"):
-            schema.model_validate({key: plain(getattr(self, key)) for key in schema.model_fields})
-        if not 1 <= (variables := len(space.lower)) <= MAX_VARIABLES:
-            raise InputError(f"bayes takes 1 to {MAX_VARIABLES} variables, not {variables:,}.")
+        SEARCHES.check(self)
+        space, variables = self.space, len(self.space.lower)
+        options = sum(len(v.options) - 1 for v in space.named if len(v.options) > 2)
+        if not 1 <= (count := variables + options) <= MAX_VARIABLES:
+            raise InputError(
+                f"bayes takes 1 to {MAX_VARIABLES} variables, each option of a choice counting as "
+                f"one, not {count:,}."
+            )
+        if orders := [v.name for v in space.named if v.kind == "permutation"]:
+            raise InputError(f"bayes takes no permutation, as {orders[0]} is. Use coevolution.")
+        if space.earlier and len(space.earlier.variables) + self.evaluations > MAX_EVALUATIONS:
+            cause = f"with the earlier ones, they pass the limit of {MAX_EVALUATIONS:,}."
+            raise SettingError.at("evaluations", cause)
         if not (np.isfinite(width := space.upper - space.lower) & (width >= 0)).all():
             raise InputError("every variable needs finite bounds, with the lower one first.")
         if space.integer.shape != width.shape:

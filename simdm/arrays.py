@@ -29,7 +29,7 @@ def kernel(function: Function) -> Function:
     compiled = numba.njit(function, error_model="numpy", nogil=True)
     with suppress(RuntimeError):  # The install and the home folder may both be read-only.
         compiled.enable_caching()
-        cache = compiled._cache
+        cache = cast(Any, compiled)._cache
         cache.load_overload = partial(_or_forget, cache, cache.load_overload)
         cache.save_overload = partial(_or_forget, cache, cache.save_overload)
     return cast(Function, compiled)

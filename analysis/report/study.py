@@ -119,8 +119,8 @@ def _results(summary: Record) -> Iterator[Card]:
         yield Card(name, title, shown + way, views, menu="Case")
         if name in rankings:
             yield _ranks_card(rankings[name], pen_of)
-        views = [(case, _plain(table)) for case, table in _views(tables["comparison", name])]
-        yield Card(f"{name}-table", f"{title}, compared", "", views, "Case", wide=True)
+        texts = [(case, _plain(table)) for case, table in _views(tables["comparison", name])]
+        yield Card(f"{name}-table", f"{title}, compared", "", texts, "Case", wide=True)
         for kind, words in (("ranks", "ranked"), ("pairs", "pair by pair")):
             for table in tables[kind, name].values():
                 about = f"{name}-{kind}-table", f"{title}, {words}", table.caption

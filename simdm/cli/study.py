@@ -107,6 +107,7 @@ def _account(summary: Mapping[str, Any]) -> Iterator[Any]:
     from simdm.analysis.tables import all_tables, remarks
     from simdm.scenarios.study import OVERALL
 
+    rows: list[Sequence[str]]
     few = len(summary["cases"]) <= _CASES
     for found in all_tables(summary):
         is_main = any(found.measure == first["name"] for first in summary["measures"][:1])

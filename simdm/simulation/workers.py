@@ -74,7 +74,8 @@ def workers(
 
 def as_finished(submit: Submit, items: Iterable[Any]) -> Iterator[tuple[Any, Future[Any]]]:
     """Each item with its future. Few are handed out at once, so that a million cost no memory."""
-    waiting, running = iter(items), {}
+    waiting = iter(items)
+    running: dict[Future[Any], Any] = {}
     finished: SimpleQueue[Future[Any]] = SimpleQueue()
     while True:
         for item in islice(waiting, _AHEAD - len(running)):

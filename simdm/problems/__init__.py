@@ -24,7 +24,7 @@ PROBLEMS: Family[Problem] = Family(
     {
         "function": "simdm.problems.function:Function",
         "pymoo": "simdm.problems.from_pymoo:Pymoo",
-        "table": "simdm.problems.table:Table",
+        "table": "simdm.problems.table:TableProblem",
         "knapsack": "simdm.problems.combinatorial:Knapsack",
         "assignment": "simdm.problems.combinatorial:Assignment",
         "sorter-tuning": "simdm.tuning:SorterTuning",

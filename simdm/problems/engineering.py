@@ -31,7 +31,7 @@ _WIRE_SIZES = np.array([
 
 
 @dataclass
-class Design(Problem):
+class EngineeringProblem(Problem):
     """A problem of fixed size, whose `_formulas` take one array per variable."""
 
     ideal: ClassVar[tuple[float, ...]]
@@ -60,7 +60,7 @@ def _nearest(values: Vector, allowed: Vector) -> Vector:
     return allowed[np.abs(values[:, None] - allowed).argmin(axis=1)]
 
 
-class RE21(Design):
+class RE21(EngineeringProblem):
     """A truss of four bars (Cheng and Li, 1999)."""
 
     names = ("volume", "displacement")
@@ -76,7 +76,7 @@ class RE21(Design):
         ]
 
 
-class RE22(Design):
+class RE22(EngineeringProblem):
     """A concrete beam with steel reinforcement (Amir and Hasegawa, 1989)."""
 
     names = ("cost", "violation")
@@ -91,7 +91,7 @@ class RE22(Design):
         return [29.4 * steel + 0.6 * x2 * x3, violation]
 
 
-class RE23(Design):
+class RE23(EngineeringProblem):
     """A pressure vessel (Kannan and Kramer, 1994)."""
 
     names = ("cost", "violation")
@@ -112,7 +112,7 @@ class RE23(Design):
         ]
 
 
-class RE24(Design):
+class RE24(EngineeringProblem):
     """A hatch cover (Amir and Hasegawa, 1989)."""
 
     names = ("weight", "violation")
@@ -127,7 +127,7 @@ class RE24(Design):
         return [x1 + 120 * x2, _violation(*(ratio - 1 for ratio in ratios))]
 
 
-class RE25(Design):
+class RE25(EngineeringProblem):
     """A compression spring (Lampinen and Zelinka, 1999)."""
 
     names = ("volume", "violation")
@@ -151,7 +151,7 @@ class RE25(Design):
         return [pi**2 * x2 * wire**2 * (coils + 2) / 4, violation]
 
 
-class RE31(Design):
+class RE31(EngineeringProblem):
     """A truss of two bars (Coello and Pulido, 2005)."""
 
     names = ("volume", "stress", "violation")
@@ -167,7 +167,7 @@ class RE31(Design):
         return [volume, stress, violation]
 
 
-class RE32(Design):
+class RE32(EngineeringProblem):
     """A welded beam (Ray and Liew, 2002)."""
 
     names = ("cost", "deflection", "violation")
@@ -191,7 +191,7 @@ class RE32(Design):
         return [cost, 2.1952 / (x3**3 * x4), violation]
 
 
-class RE33(Design):
+class RE33(EngineeringProblem):
     """A disc brake (Ray and Liew, 2002)."""
 
     names = ("mass", "stopping time", "violation")
@@ -211,7 +211,7 @@ class RE33(Design):
         return [0.000049 * squares * (x4 - 1), 9820000 * squares / (x3 * x4 * cubes), violation]
 
 
-class RE34(Design):
+class RE34(EngineeringProblem):
     """The front of a vehicle in a crash (Liao et al., 2008)."""
 
     names = ("mass", "acceleration", "intrusion")
@@ -239,7 +239,7 @@ class RE34(Design):
         return [mass, acceleration, intrusion]
 
 
-class RE37(Design):
+class RE37(EngineeringProblem):
     """A rocket injector (Vaidyanathan et al., 2003; Goel et al., 2007)."""
 
     names = ("face temperature", "combustion length", "tip temperature")
@@ -277,7 +277,7 @@ class RE37(Design):
         return [face, length, tip]
 
 
-class RE41(Design):
+class RE41(EngineeringProblem):
     """A car hit from the side (Gu et al., 2001; Jain and Deb, 2014)."""
 
     names = ("weight", "force", "velocity", "violation")
@@ -316,7 +316,7 @@ class RE41(Design):
         return [weight, force, (pillar + door) / 2, violation]
 
 
-class RE61(Design):
+class RE61(EngineeringProblem):
     """The drainage of storm water (Ray, Tai and Seow, 2001)."""
 
     names = ("drainage", "storage", "treatment", "flood damage", "flood loss", "violation")

@@ -12,7 +12,7 @@ from simdm.problems.scale import Scale
 
 
 @dataclass(kw_only=True)
-class Table(Described):
+class TableProblem(Described):
     """Alternatives, a row each. `table = "cars.csv"` reads them, and `columns` picks objectives."""
 
     values: Rows

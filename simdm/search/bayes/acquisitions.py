@@ -13,7 +13,7 @@ from simdm.arrays import Matrix, Vector
 from simdm.hvi import sampled
 from simdm.hvi.arcs import ABOVE, BELOW, log_masses, staircase
 from simdm.hvi.boxes import Boxes, expected_shortfall
-from simdm.search.bayes.process import Process
+from simdm.search.bayes.gaussian_process import GaussianProcess
 
 Score = Callable[[Matrix, Matrix], Vector]
 """From means and deviations, a row per candidate and a column per view of a process, to scores."""
@@ -26,7 +26,7 @@ _DRAWS = 32
 
 @dataclass(frozen=True)
 class Acquisition:
-    processes: list[Process]
+    processes: list[GaussianProcess]
     score: Score
 
 

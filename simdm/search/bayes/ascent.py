@@ -11,9 +11,9 @@ _STARTS, _STEPS = 6, 20
 _NUDGE = 1e-3  # of a deviation
 
 
-def scatter(cube: Cube, leaders: Matrix, rng: np.random.Generator) -> Matrix:
-    """Points near the leaders, then points anywhere."""
-    near = cube.neighbours(leaders[rng.integers(len(leaders), size=_NEARBY)], rng)
+def candidates_around(cube: Cube, incumbents: Matrix, rng: np.random.Generator) -> Matrix:
+    """Points near the incumbents, then points anywhere."""
+    near = cube.neighbours(incumbents[rng.integers(len(incumbents), size=_NEARBY)], rng)
     return cube.snapped(np.vstack([near, rng.random((_ANYWHERE, cube.dimensions))]))
 
 

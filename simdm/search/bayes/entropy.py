@@ -7,14 +7,16 @@ from scipy.special import ndtr
 from simdm.arrays import Matrix, Vector
 from simdm.hvi.boxes import Boxes
 from simdm.search.bayes.acquisitions import Acquisition
-from simdm.search.bayes.process import Process
+from simdm.search.bayes.gaussian_process import GaussianProcess
 
 _SAMPLES = 4
 _FRONT_SIZE = 10
 _FAR = 1e9
 
 
-def joint_entropy(processes: list[Process], pool: Matrix, rng: np.random.Generator) -> Acquisition:
+def joint_entropy(
+    processes: list[GaussianProcess], pool: Matrix, rng: np.random.Generator
+) -> Acquisition:
     """What an evaluation tells about the Pareto set and its front together.
 
     Each sample of the two is the non-dominated part of one joint draw over the `pool` of points.

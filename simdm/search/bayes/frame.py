@@ -51,7 +51,7 @@ class Frame:
         scale = Scale(ideal, ideal + np.maximum(corner - ideal, 1e-9 * reach))
         return cls(scale, scale(ref))
 
-    def tamed(self, objectives: Matrix) -> Matrix:
+    def compressed(self, objectives: Matrix) -> Matrix:
         """Scaled, with outliers beyond the box drawn in, as they would swamp a process.
 
         A value a thousand times as far out is a penalty rather than a measurement, and becomes NaN.

@@ -17,17 +17,17 @@ from simdm.preferences.norms import l_norms
 from simdm.problems.scale import Scale
 from simdm.search.bayes import acquisitions, ascent
 from simdm.search.bayes.acquisitions import Acquisition
-from simdm.search.bayes.belief import Belief
 from simdm.search.bayes.cube import Cube, clearance
 from simdm.search.bayes.entropy import joint_entropy
 from simdm.search.bayes.frame import MARGIN, Frame, penalised
-from simdm.search.bayes.process import Fitter
+from simdm.search.bayes.gaussian_process import Fitter
 from simdm.search.bayes.settings import (
     MAX_EVALUATIONS,
     BayesSettings,
     checked_solutions,
     checked_variables,
 )
+from simdm.search.bayes.surrogate import Surrogate
 from simdm.search.solutions import Solutions
 
 _GOALS = 32
@@ -54,11 +54,11 @@ class Bayes(BayesSettings):
         self.generations = int(min(self.evaluations, max(untried, 1)))
         self._seconds = np.broadcast_to(self.evaluation_seconds, self.evaluators).astype(float)
         self.generation_seconds = float(1 / np.sum(1 / self._seconds))
-        self._luck = self.rng.spawn(1)[0]
+        self._duration_rng = self.rng.spawn(1)[0]
         self.initial = self.initial or min(60, 6 * variables, max(self.evaluations * 3 // 5, 1))
         self.scale = self.space.scale or Scale(np.zeros(objectives), self.space.signs)
         self.history = Solutions(np.empty((0, variables)), np.empty((0, objectives)), np.empty(0))
-        self._judged = self.history
+        self._screened = self.history
         """The history, with penalties marked as failures."""
         self._design = list(self._cube.design(self.initial, self.rng))
         self._pending = np.empty((0, self._cube.dimensions))
@@ -80,11 +80,11 @@ class Bayes(BayesSettings):
             )
         # Threads slow small matrices down, and would make the rounding depend on the machine.
         with _thread_pools().limit(limits=1), np.errstate(all="ignore"):
-            belief, asked = None, np.empty((count, len(self.space.lower)))
+            model, asked = None, np.empty((count, len(self.space.lower)))
             for row in range(count):
                 if len(self.history) + len(self._pending) >= (self.initial or 0):
-                    belief = belief.expecting(self._pending[-1:]) if belief else self._belief()
-                point = self._most_worthwhile(belief) if belief else self._filler()
+                    model = model.with_pending(self._pending[-1:]) if model else self._surrogate()
+                point = self._best_point(model) if model else self._space_filling()
                 asked[row] = self._cube.solutions(point[None])
                 self._pending = np.vstack([self._pending, self._cube.points(asked[row, None])])
         return asked
@@ -97,9 +97,9 @@ class Bayes(BayesSettings):
         self.history += told
         failed = penalised(self.history.objectives * self.space.signs, self.space.scale is None)
         violations = np.where(failed, np.inf, self.history.violations)
-        self._judged = replace(self.history, violations=violations)
+        self._screened = replace(self.history, violations=violations)
         self._settle(told.variables)
-        if self.space.scale is None and (feasible := self._judged.feasible()):
+        if self.space.scale is None and (feasible := self._screened.feasible()):
             old, new = self.scale, Scale.spanning(feasible.objectives, self.space.signs)
             moved = np.abs([new.ideal - old.ideal, new.nadir - old.nadir]) / np.abs(new.span)
             self.scale = new if moved.max() > _SCALE_MOVED else old
@@ -112,10 +112,10 @@ class Bayes(BayesSettings):
     def duration(self, evaluator: int) -> float:
         """How long this evaluator's next evaluation takes: log-normal, with the mean asked for."""
         spread = self.duration_spread
-        return self._seconds[evaluator] * self._luck.lognormal(-(spread**2) / 2, spread)
+        return self._seconds[evaluator] * self._duration_rng.lognormal(-(spread**2) / 2, spread)
 
     def offer(self) -> Solutions:
-        return self._judged.best(self.space.signs)
+        return self._screened.best(self.space.signs)
 
     def species(self) -> tuple[Solutions, Solutions]:
         """The best solution for each of the learner's goals, and the rest of the front."""
@@ -133,7 +133,7 @@ class Bayes(BayesSettings):
             self._goals = learner.goals(_GOALS, self.offer().objectives)
 
     def status(self) -> dict[str, Any]:
-        failed = int(np.isinf(self._judged.violations).sum())
+        failed = int(np.isinf(self._screened.violations).sum())
         made = len(self.history) - (len(self.space.earlier.variables) if self.space.earlier else 0)
         return {"evaluations": made, "failed": failed, "pending": len(self._pending)}
 
@@ -148,7 +148,7 @@ class Bayes(BayesSettings):
     def _taken(self) -> Matrix:
         return np.vstack([self._cube.points(self.history.variables), self._pending])
 
-    def _filler(self) -> Vector:
+    def _space_filling(self) -> Vector:
         """The next point of the design, or else a point far from all others."""
         planned = self._design.pop() if self._design else None
         if planned is not None:
@@ -158,12 +158,12 @@ class Bayes(BayesSettings):
         points = self._cube.snapped(self.rng.random((1000, self._cube.dimensions)))
         return points[clearance(points, self._taken()).argmax()]
 
-    def _belief(self) -> Belief | None:
+    def _surrogate(self) -> Surrogate | None:
         """None until enough evaluations have succeeded to fit anything."""
         seen = Solutions(
             self._cube.points(self.history.variables),
             self.history.objectives * self.space.signs,
-            self._judged.violations,
+            self._screened.violations,
         )
         sound = seen.objectives[np.isfinite(seen.violations)]
         if len(sound) < max(2, min((self.initial or 0) // 2, 5)):
@@ -173,7 +173,7 @@ class Bayes(BayesSettings):
         frame = Frame.around(sound, seen.feasible().objectives, self._wanted_reference(), wide)
         if self.acquisition == "pohvi-smoothing":
             self._smooth_epsilon(seen, frame)
-        return Belief.fitted(seen, frame, self._fitters).expecting(self._pending)
+        return Surrogate.fitted(seen, frame, self._fitters).with_pending(self._pending)
 
     def _wanted_reference(self) -> Vector | None:
         if self.reference is not None:
@@ -191,21 +191,21 @@ class Bayes(BayesSettings):
             self._smoothed += self.smoothing * (max(gain, 0.0) - self._smoothed)
         self._counted = len(seen)
 
-    def _most_worthwhile(self, belief: Belief) -> Vector:
-        candidates = ascent.scatter(self._cube, belief.leaders, self.rng)
-        acquisition, taken = belief.wary(self._acquisition(belief, candidates)), self._taken()
+    def _best_point(self, model: Surrogate) -> Vector:
+        candidates = ascent.candidates_around(self._cube, model.incumbents, self.rng)
+        acquisition, taken = model.constrained(self._acquisition(model, candidates)), self._taken()
         self._steps += 1
         for point in ascent.ranked(acquisition, self._cube, candidates):
             if clearance(point[None], taken)[0] > _SAME_POINT:
                 return point
-        return self._filler()
+        return self._space_filling()
 
-    def _acquisition(self, belief: Belief, candidates: Matrix) -> Acquisition:
-        front, ref, of = belief.front, belief.frame.ref, partial(Acquisition, belief.processes)
+    def _acquisition(self, model: Surrogate, candidates: Matrix) -> Acquisition:
+        front, ref, of = model.front, model.frame.ref, partial(Acquisition, model.processes)
         if not len(front):  # Only the chance of being feasible counts.
             return Acquisition([], lambda mean, _: np.zeros(len(mean)))
         if self._goals is not None and self._steers_next():
-            return of(acquisitions.cost_improvement(front, self._costs(self._goals, belief.frame)))
+            return of(acquisitions.cost_improvement(front, self._costs(self._goals, model.frame)))
         too_many_boxes = len(front) ** (len(ref) // 2) > _BOX_BOUND
         match "parego" if too_many_boxes else self.acquisition:
             case "ehvi":
@@ -220,8 +220,8 @@ class Bayes(BayesSettings):
             case "poi":
                 return of(acquisitions.poi(front, ref, self.epsilon))
             case "jes":
-                pool = np.vstack([belief.leaders, candidates[::2]])
-                return joint_entropy(belief.processes, pool, self.rng)
+                pool = np.vstack([model.incumbents, candidates[::2]])
+                return joint_entropy(model.processes, pool, self.rng)
 
     def _steers_next(self) -> bool:
         steers = self._steering_due >= 1

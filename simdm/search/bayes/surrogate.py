@@ -9,42 +9,42 @@ from scipy.special import log_ndtr
 from simdm.arrays import Matrix, Vector
 from simdm.search.bayes.acquisitions import Acquisition
 from simdm.search.bayes.frame import Frame
-from simdm.search.bayes.process import Fitter, Process
+from simdm.search.bayes.gaussian_process import Fitter, GaussianProcess
 from simdm.search.solutions import Solutions
 
 
 @dataclass(frozen=True)
-class Belief:
+class Surrogate:
     frame: Frame
-    processes: list[Process]
+    processes: list[GaussianProcess]
     """One for each objective, in the frame."""
-    trouble: Process | None
+    constraint: GaussianProcess | None
     """Below 0 where a solution is feasible. None while all have been."""
     front: Matrix
-    leaders: Matrix
+    incumbents: Matrix
     """The points of the front; while it is empty, those nearest to feasible."""
 
     @classmethod
-    def fitted(cls, seen: Solutions, frame: Frame, fitters: list[Fitter]) -> "Belief":
+    def fitted(cls, seen: Solutions, frame: Frame, fitters: list[Fitter]) -> "Surrogate":
         """`seen` has points of the unit cube and minimised objectives. The last fitter is spare."""
         measured = np.isfinite(seen.violations)
         values = np.zeros(seen.objectives.shape)
-        values[measured] = frame.tamed(seen.objectives[measured])
+        values[measured] = frame.compressed(seen.objectives[measured])
         seen = Solutions.measured(seen.variables, values, seen.violations)
         sound = seen[np.isfinite(seen.violations)]
         columns = zip(fitters, sound.objectives.T, strict=False)
         processes = [fitter.fit(sound.variables, column) for fitter, column in columns]
-        trouble = None
+        constraint = None
         if seen.violations.any():
-            trouble = fitters[-1].fit(seen.variables, _troubles(seen.violations))
+            constraint = fitters[-1].fit(seen.variables, _constraint_values(seen.violations))
         best = sound.best(np.ones(len(processes)))
-        leaders = best or seen[np.argsort(seen.violations, kind="stable")[:3]]
-        belief = cls(frame, processes, trouble, best.objectives, leaders.variables)
+        incumbents = best or seen[np.argsort(seen.violations, kind="stable")[:3]]
+        surrogate = cls(frame, processes, constraint, best.objectives, incumbents.variables)
         # Without this, the objectives would stay temptingly uncertain where evaluations fail.
         failed = seen.variables[np.isinf(seen.violations)]
-        return replace(belief, processes=belief.expecting(failed).processes)
+        return replace(surrogate, processes=surrogate.with_pending(failed).processes)
 
-    def expecting(self, points: Matrix) -> "Belief":
+    def with_pending(self, points: Matrix) -> "Surrogate":
         """As if these points had come out as predicted: the kriging believer.
 
         The improvement of a later point is then measured against a front that includes them, so
@@ -57,22 +57,22 @@ class Belief:
         front = np.vstack([self.front, means])
         return replace(self, processes=processes, front=front[is_nondominated(front)])
 
-    def wary(self, acquisition: Acquisition) -> Acquisition:
+    def constrained(self, acquisition: Acquisition) -> Acquisition:
         """The worth of a point times the chance that it is feasible."""
-        if self.trouble is None:
+        if self.constraint is None:
             return acquisition
 
         def score(mean: Matrix, std: Matrix) -> Vector:
             worth = acquisition.score(mean[:, :-1].copy(), std[:, :-1].copy())
             return worth + log_ndtr(-mean[:, -1] / std[:, -1])
 
-        return Acquisition([*acquisition.processes, self.trouble], score)
+        return Acquisition([*acquisition.processes, self.constraint], score)
 
 
-def _troubles(violations: Vector) -> Vector:
-    """1 for a failure or a typical violation. Feasible points mirror the mildest trouble."""
+def _constraint_values(violations: Vector) -> Vector:
+    """1 for a failure or a typical violation. Feasible points mirror the mildest violation."""
     broken = (violations > 0) & np.isfinite(violations)
-    troubles = np.ones(len(violations))
+    values = np.ones(len(violations))
     if broken.any():
-        troubles[broken] = np.log2(1 + violations[broken] / np.median(violations[broken]))
-    return np.where(violations > 0, troubles, -max(troubles.min(), 0.1))
+        values[broken] = np.log2(1 + violations[broken] / np.median(violations[broken]))
+    return np.where(violations > 0, values, -max(values.min(), 0.1))

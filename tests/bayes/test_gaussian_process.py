@@ -10,7 +10,7 @@ from simdm.hvi import HVIDistribution
 from simdm.hvi.boxes import Boxes
 from simdm.search.bayes import acquisitions, ascent
 from simdm.search.bayes.entropy import joint_entropy, truncated_variance
-from simdm.search.bayes.process import Fitter, Process, misfit
+from simdm.search.bayes.gaussian_process import Fitter, GaussianProcess, negative_log_posterior
 
 PARAMETERS = np.log([0.4, 0.7, 1.5, 1e-3])
 FRONT, REF = np.array([[0.1, 0.8], [0.4, 0.4], [0.9, 0.1]]), np.ones(2)
@@ -33,7 +33,7 @@ def dominated(points):
 @given(st.integers(0, 1000))
 def test_a_process_updated_point_by_point_predicts_as_scikit_learn_does(seed):
     (points, values), (new, _) = data(seed), data(seed + 1)
-    process = Process.through(points[:10], values[:10], PARAMETERS)
+    process = GaussianProcess.posterior(points[:10], values[:10], PARAMETERS)
     process = process.given(points[10:], values[10:])
     peer = GaussianProcessRegressor(Matern(process.lengths, nu=2.5), alpha=1e-3, optimizer=None)
     mean, std = peer.fit(points, values - process.level).predict(new, return_std=True)
@@ -43,7 +43,7 @@ def test_a_process_updated_point_by_point_predicts_as_scikit_learn_does(seed):
 
 def test_each_view_sees_its_own_case_alone():
     process, cases, new = (
-        Process.through(*data(0), PARAMETERS),
+        GaussianProcess.posterior(*data(0), PARAMETERS),
         [data(1, 3), data(2, 4)],
         data(3)[0],
     )
@@ -52,10 +52,10 @@ def test_each_view_sees_its_own_case_alone():
     np.testing.assert_allclose(together, np.concatenate(alone, axis=-1), atol=1e-10)
 
 
-def test_the_gradient_of_the_misfit_matches_differences():
+def test_the_gradient_of_the_log_posterior_matches_differences():
     arguments = (*data(0), np.zeros(3))
-    expected = approx_fprime(PARAMETERS, lambda p: misfit(p, *arguments)[0], 1e-6)
-    assert misfit(PARAMETERS, *arguments)[1] == pytest.approx(expected, abs=1e-4)
+    expected = approx_fprime(PARAMETERS, lambda p: negative_log_posterior(p, *arguments)[0], 1e-6)
+    assert negative_log_posterior(PARAMETERS, *arguments)[1] == pytest.approx(expected, abs=1e-4)
 
 
 def test_a_fit_finds_the_noise_and_the_idle_variable():
@@ -68,7 +68,9 @@ def test_a_fit_finds_the_noise_and_the_idle_variable():
 @pytest.mark.parametrize("name", ["ehvi", "pohvi", "jes"])
 def test_the_gradient_of_an_acquisition_matches_differences(name):
     points, values = data(0)
-    processes = [Process.through(points, v, PARAMETERS) for v in (values / 4, 0.5 - values / 4)]
+    processes = [
+        GaussianProcess.posterior(points, v, PARAMETERS) for v in (values / 4, 0.5 - values / 4)
+    ]
     acquisition = {
         "ehvi": acquisitions.Acquisition(processes, acquisitions.ehvi(FRONT, REF)),
         "pohvi": acquisitions.Acquisition(processes, acquisitions.pohvi(FRONT, REF, 0.1)),

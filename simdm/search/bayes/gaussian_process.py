@@ -24,8 +24,8 @@ _ITERATIONS = 25
 
 
 @dataclass(frozen=True)
-class Process:
-    """The belief about one function on the unit cube."""
+class GaussianProcess:
+    """The posterior of one function on the unit cube."""
 
     lengths: Vector
     noise: float
@@ -44,7 +44,7 @@ class Process:
     """(views, points): 1 for each point that a view has seen. Most processes have one view."""
 
     @classmethod
-    def through(cls, points: Matrix, values: Vector, parameters: Vector) -> "Process":
+    def posterior(cls, points: Matrix, values: Vector, parameters: Vector) -> "GaussianProcess":
         """`parameters` holds the logarithms of the length scales, then that of the noise."""
         lengths, noise = np.exp(parameters[:-1]), np.exp(parameters[-1])
         inputs = (points - 0.5) / lengths
@@ -71,13 +71,13 @@ class Process:
 
         return self.level + projected @ known.T, std, pullback
 
-    def given(self, points: Matrix, values: Vector) -> "Process":
-        """The belief after these observations too, in O(n^2) each."""
+    def given(self, points: Matrix, values: Vector) -> "GaussianProcess":
+        """The posterior after these observations too, in O(n^2) each."""
         both = self.supposing([(points, values)])
         return replace(both, views=both.views[1:])
 
-    def supposing(self, cases: list[tuple[Matrix, Vector]]) -> "Process":
-        """This belief as the first view, then one view for each case of points and values.
+    def supposing(self, cases: list[tuple[Matrix, Vector]]) -> "GaussianProcess":
+        """This posterior as the first view, then one view for each case of points and values.
 
         The views share the work on the points that they have in common.
         """
@@ -118,7 +118,7 @@ class Fitter:
         self._parameters = self._fresh[0]
         self._fitted_at = self._restarted_at = 0
 
-    def fit(self, points: Matrix, values: Vector) -> Process:
+    def fit(self, points: Matrix, values: Vector) -> GaussianProcess:
         if len(values) >= _REFIT * self._fitted_at and np.ptp(values) > 0:
             starts = [self._parameters] if self._fitted_at else []
             if len(values) >= _RESTART * self._restarted_at:
@@ -126,11 +126,11 @@ class Fitter:
             standard = (values - values.mean()) / values.std()
             fits = [self._descend(start, points, standard) for start in starts]
             self._parameters, self._fitted_at = min(fits, key=lambda fit: fit[0])[1], len(values)
-        return Process.through(points, values, self._parameters)
+        return GaussianProcess.posterior(points, values, self._parameters)
 
     def _descend(self, start: Vector, points: Matrix, values: Vector) -> tuple[float, Vector]:
         found = minimize(
-            misfit,
+            negative_log_posterior,
             start,
             (points, values, self._prior),
             "L-BFGS-B",
@@ -141,11 +141,11 @@ class Fitter:
         return found.fun, found.x
 
 
-def misfit(
+def negative_log_posterior(
     parameters: Vector, points: Matrix, values: Vector, prior: Vector
 ) -> tuple[float, Vector]:
     """Minus the log posterior of the parameters, up to a constant, and its gradient."""
-    process = Process.through(points, values, parameters)
+    process = GaussianProcess.posterior(points, values, parameters)
     inputs, whitener = process.inputs, process.whitener
     weights = process.whitened @ whitener / process.amplitude
     slope = whitener.T @ whitener - np.outer(weights, weights)

@@ -8,6 +8,7 @@ import numpy as np
 from simdm.arrays import Matrix, Vector
 from simdm.configuration.parts import Family
 from simdm.preferences.feedback import Feedback, Kind
+from simdm.preferences.norms import l_norms
 from simdm.problems.scale import Scale
 
 
@@ -24,6 +25,13 @@ class Goals(NamedTuple):
         """Chebyshev goals whose optima lie on the rays through these scaled points."""
         weights = 1 / np.maximum(targets, 1e-4)
         return cls(weights / weights.sum(axis=1, keepdims=True), np.full(len(weights), np.inf))
+
+    def costs(self, scaled: Matrix) -> Matrix:
+        """Of each row of scaled objectives under each goal: (goals, solutions)."""
+        costs, scaled = np.empty((len(self.norms), len(scaled))), np.ascontiguousarray(scaled)
+        for p in np.unique(self.norms):
+            costs[self.norms == p] = l_norms(self.weights[self.norms == p], scaled, p)
+        return costs
 
 
 class Learner(Protocol):

@@ -21,7 +21,7 @@ from simdm.preferences.feedback import (
     read_feedback,
     spell,
 )
-from simdm.preferences.learner import LEARNERS
+from simdm.preferences.learner import LEARNERS, Goals
 from simdm.problems.scale import Scale
 
 OPTIONS = np.array([[0.1, 0.9], [0.4, 0.6], [0.7, 0.3], [0.9, 0.1]])
@@ -121,3 +121,9 @@ def test_the_achievement_function_follows_the_latest_answer(feedback, row):
     learner.tell(offer, None)
 
     assert learner.recommend(offer) == row
+
+
+def test_goals_cost_solutions_each_by_its_own_norm():
+    goals = Goals(np.array([[0.5, 0.5], [0.6, 0.4], [0.5, 0.5]]), np.array([np.inf, 1, 2]))
+
+    assert goals.costs(np.array([[0.6, 0.8]]))[:, 0] == pytest.approx([0.4, 0.68, 0.5])

@@ -19,10 +19,14 @@ class HypervolumeSummary:
     def __init__(self) -> None:
         self._facts: dict[str, Any] = {}
         self._evaluations: list[Event] = []
+        self._earlier: list[Event] = []
 
     def __call__(self, event: Event) -> None:
         if event["event"] == "evaluation":
             self._evaluations.append(event)
+        elif event["event"] == "earlier":
+            rows = zip(event["objectives"], event["violations"], strict=True)
+            self._earlier = [{"objectives": f, "violation": excess} for f, excess in rows]
         elif event["event"] in ("problem", "budget"):
             self._facts |= event
 
@@ -43,11 +47,13 @@ class HypervolumeSummary:
         ideal, nadir = np.array([self._facts["ideal"], self._facts["nadir"]])
         if (reference := self._facts["reference"]) is not None:
             nadir = ideal + (reference - ideal) / REFERENCE
-        scaled = Scale(ideal, nadir)(np.array([e["objectives"] for e in self._evaluations], float))
-        scaled[[bool(e["failed"] or e["violation"] > 0) for e in self._evaluations]] = REFERENCE
-        first = min(self._facts["initial"], len(scaled))
-        looks = np.unique(np.linspace(first, len(scaled), _LOOKS).round().astype(int)).tolist()
-        volumes = [hypervolume(scaled[:count], ref=REFERENCE) for count in looks]
+        rows = [[*e["objectives"], e["violation"]] for e in self._earlier + self._evaluations]
+        table, earlier = np.array(rows, float), len(self._earlier)
+        scaled = Scale(ideal, nadir)(table[:, :-1])
+        scaled[~np.isfinite(table).all(axis=1) | (table[:, -1] > 0)] = REFERENCE
+        first = np.clip(self._facts["initial"] - earlier, 1, made := len(self._evaluations))
+        looks = np.unique(np.linspace(first, made, _LOOKS).round().astype(int)).tolist()
+        volumes = [hypervolume(scaled[: earlier + count], ref=REFERENCE) for count in looks]
         return {
             "hypervolume": volumes[-1],
             "mean_hypervolume": float(np.mean(volumes)),

@@ -7,14 +7,14 @@ import numpy as np
 from pydantic import Field
 
 from simdm.arrays import Matrix, Vector
-from simdm.problems.problem import Objectives, Problem, Variables
+from simdm.problems.problem import Formula, Objectives, Variables
 from simdm.problems.variables import Variable
 
 Seed = Annotated[int, Field(ge=0)]
 
 
 @dataclass
-class Knapsack(Problem):
+class Knapsack(Formula):
     """Take items for the most of each profit, within half of their total weight.
 
     Weights and profits are whole numbers from 10 to 100, as in Zitzler and Thiele (1999), but all
@@ -29,6 +29,7 @@ class Knapsack(Problem):
     """Of the weights and profits."""
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         drawn = np.random.default_rng(self.seed).integers(
             10, 100, (1 + self.objectives, self.items), endpoint=True
         )
@@ -46,7 +47,7 @@ class Knapsack(Problem):
 
 
 @dataclass
-class Assignment(Problem):
+class Assignment(Formula):
     """Give each worker one job, for the least of each total cost. Costs run from 1 to 100."""
 
     objectives: Objectives = 2
@@ -57,6 +58,7 @@ class Assignment(Problem):
     """Of the costs."""
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         shape = (self.objectives, self.size, self.size)
         self.costs = np.random.default_rng(self.seed).integers(1, 100, shape, endpoint=True)
         self.named = (Variable.permutation("job", self.size),)

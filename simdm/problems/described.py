@@ -84,6 +84,8 @@ class Coded(Described):
     """The exact front, as a table's file or rows of objectives. Only the decision maker sees it."""
     earlier: Annotated[list[dict[str, Any]], Field(min_length=1, max_length=2_000)] | None = None
     """Evaluations for a Bayesian search to start from: a table's file, a run's folder, or rows."""
+    parallel: bool = True
+    """False if several evaluators may not evaluate it at once, each in a process of its own."""
 
     @cached_property
     def space(self) -> Space:

@@ -11,13 +11,13 @@ import numpy as np
 from simdm.arrays import Matrix
 from simdm.configuration.settings import SettingError
 from simdm.problems.front import Front
-from simdm.problems.problem import Objectives, Problem, Variables
+from simdm.problems.problem import Formula, Objectives, Variables
 from simdm.problems.scale import Scale
 from simdm.problems.shapes import cos_pi, plane, sphere
 
 
 @dataclass
-class DTLZ2(Problem):
+class DTLZ2(Formula):
     """A spherical front."""
 
     objectives: Objectives = 3
@@ -28,6 +28,7 @@ class DTLZ2(Problem):
     distance_variables: ClassVar = 10
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         self.variables = self.variables or self.objectives - 1 + self.distance_variables
         if self.variables < self.objectives:
             raise SettingError.at("variables", f"needs at least {self.objectives}.")

@@ -12,7 +12,7 @@ import numpy as np
 from numpy import pi, sqrt
 
 from simdm.arrays import Matrix, Vector
-from simdm.problems.problem import Problem
+from simdm.problems.problem import Formula
 from simdm.problems.scale import Scale
 
 # fmt: off
@@ -31,7 +31,7 @@ _WIRE_SIZES = np.array([
 
 
 @dataclass
-class EngineeringProblem(Problem):
+class EngineeringProblem(Formula):
     """A problem of fixed size, whose `_formulas` take one array per variable."""
 
     ideal: ClassVar[tuple[float, ...]]

@@ -58,6 +58,10 @@ class Pymoo(Coded):
     def title(self) -> str:
         return type(self._problem).__name__
 
+    def sources(self) -> list[Any]:
+        named = [self.pymoo.partition(":")[0]] if isinstance(self.pymoo, str) else []
+        return [*named, *type(self._problem).__mro__]
+
     def evaluate(self, variables: Matrix) -> Matrix:
         return self._measure(variables)[0]
 

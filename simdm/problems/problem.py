@@ -39,6 +39,8 @@ class Problem:
     """Sentences for whoever reads a run's story."""
     named: tuple[Variable, ...] = ()
     """Named variables that lie `side_by_side`, in place of `lower`, `upper` and `integer`."""
+    parallel: bool = True
+    """Whether several evaluators evaluate it in worker processes."""
 
     def evaluate(self, variables: Matrix) -> Matrix:
         """One row of objectives, in their own units and signs, per row of variables."""
@@ -93,6 +95,10 @@ class Problem:
     def title(self) -> str:
         """What errors call this problem."""
         return type(self).__name__
+
+    def sources(self) -> list[Any]:
+        """What its values depend on: functions, classes, modules' names and files' paths."""
+        return list(type(self).__mro__)
 
     def check(self) -> None:
         """Refuse a subclass that does not say what a search needs to know."""
@@ -158,6 +164,17 @@ class Problem:
                 f"but got shape {matrix.shape}."
             )
         return matrix
+
+
+class Formula(Problem):
+    """A built-in problem that costs less to evaluate than to send to a worker."""
+
+    parallel = False
+
+    def __post_init__(self) -> None:
+        from simdm.problems import PROBLEMS
+
+        PROBLEMS.check(self)
 
 
 class PartlyHidden(Problem):

@@ -22,6 +22,8 @@ class TableProblem(Described):
     notes: list[str] | None = None
     """What was left out when the file was read."""
 
+    parallel = False
+
     def __post_init__(self) -> None:
         self.objectives = len(self.values[0])
         if any(len(row) != self.objectives for row in self.values):

@@ -13,13 +13,13 @@ from simdm.arrays import Matrix
 from simdm.configuration.settings import SettingError
 from simdm.problems import transitions as t
 from simdm.problems.front import Front
-from simdm.problems.problem import Objectives, Problem, Variables
+from simdm.problems.problem import Formula, Objectives, Variables
 from simdm.problems.scale import Scale
 from simdm.problems.shapes import cos_pi, nested_products, plane, ripples, sphere
 
 
 @dataclass
-class WFG(Problem):
+class WFG(Formula):
     objectives: Objectives = 3
     """How many objectives."""
     variables: Variables | None = None
@@ -31,6 +31,7 @@ class WFG(Problem):
     distance_step: ClassVar = 1
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         groups = self.objectives - 1
         self._k = self.position = self.position or max(2 * groups, 4)
         self.variables = self.variables or self._k + 20

@@ -19,13 +19,13 @@ from pydantic import Field
 
 from simdm.arrays import Matrix
 from simdm.problems.front import Front
-from simdm.problems.problem import Problem
+from simdm.problems.problem import Formula
 from simdm.problems.scale import Scale
 from simdm.problems.variables import MAX_VARIABLES
 
 
 @dataclass
-class WOSGZ1(Problem):
+class WOSGZ1(Formula):
     """A straight front whose ends are hard to reach."""
 
     objectives: Literal[2] = 2
@@ -39,6 +39,7 @@ class WOSGZ1(Problem):
     bend: ClassVar = 1.0  # F
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         self.lower, self.upper = np.r_[0, -np.ones(self.variables - 1)], np.ones(self.variables)
 
     def evaluate(self, variables: Matrix) -> Matrix:

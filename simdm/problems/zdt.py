@@ -10,12 +10,12 @@ import numpy as np
 
 from simdm.arrays import Matrix, Vector
 from simdm.problems.front import Front
-from simdm.problems.problem import Problem, Variables
+from simdm.problems.problem import Formula, Variables
 from simdm.problems.scale import Scale
 
 
 @dataclass
-class ZDT1(Problem):
+class ZDT1(Formula):
     """A convex front."""
 
     objectives: Literal[2] = 2
@@ -28,6 +28,7 @@ class ZDT1(Problem):
     reach: ClassVar = (0.0, 1.0)
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         self.lower, self.upper = (np.full(self.variables, bound) for bound in self.reach)
         self.lower[0], self.upper[0] = 0.0, 1.0
 

@@ -26,6 +26,7 @@ function = "costly_model:evaluate"
 lower = [0, 0]
 upper = [1, 1]
 objectives = 2
+parallel = false
 [search]
 method = "bayes"
 evaluations = 20
@@ -39,6 +40,8 @@ start = 10
 SMALL_TUNING = {
     "problem.users": {"count": 1, "days": 1},
     "search.evaluations": 8,
+    "search.evaluators": 1,
+    "search.evaluation_seconds": 600,
     "interactions.start": 5,
     "interactions.count": 4,
 }

@@ -2,27 +2,17 @@
 
 from collections import deque
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from contextlib import ExitStack
+from typing import Any
 
-import numpy as np
 from simpy.events import ProcessGenerator, Timeout
 
 from simdm.arrays import Vector
-from simdm.errors import InputError, SimdmError
 from simdm.log import Event
 from simdm.problems.problem import Problem
 from simdm.simulation.clock import Clock
+from simdm.simulation.outcomes import Job, Outcomes
 from simdm.simulation.processes.generations import Progress
-
-HOPELESS = 20
-"""A problem that raises an error in this many first evaluations is taken to be broken."""
-
-
-class Job(NamedTuple):
-    number: int
-    evaluator: int
-    began: float
-    proposal: Vector
 
 
 def work_off(
@@ -33,9 +23,19 @@ def work_off(
     Beyond `Search`, it has `evaluators`, `batch`, `initial`, `reference`, `duration(evaluator)`,
     `ask(count)` and `withdraw(variables)`. Each finished evaluation counts as one generation.
     """
-    log, outcomes = clock.log.source("search"), Outcomes(problem, logged, search.generations)
-    budget = search.generations
+    with ExitStack() as cleanup:
+        pool = cleanup if problem.parallel and search.evaluators > 1 else None
+        outcomes = Outcomes(problem, logged, search.generations, pool)
+        yield from _evaluate(clock, problem, search, progress, outcomes)
+
+
+def _evaluate(
+    clock: Clock, problem: Problem, search: Any, progress: Progress, outcomes: Outcomes
+) -> ProcessGenerator:
+    log, budget = clock.log.source("search"), search.generations
     log.emit("budget", evaluations=budget, initial=search.initial, reference=search.reference)
+    if earlier := problem.space.earlier:
+        log.emit("earlier", objectives=earlier.objectives, violations=earlier.violations)
     idle, begun = deque(range(search.evaluators)), 0
     proposals: deque[Vector] = deque()
     running: dict[Timeout, Job] = {}
@@ -46,8 +46,8 @@ def work_off(
             job = Job(begun, idle.popleft(), clock.seconds(), proposals.popleft())
             running[clock.after(search.duration(job.evaluator))] = job
         for done in (yield clock.any_of(list(running))):
-            number, evaluator, began, proposal = running.pop(done)
-            outcome = outcomes.of(number, proposal)
+            number, evaluator, began, proposal = job = running.pop(done)
+            outcome = outcomes.of(job, running.values())
             log.emit_checksummed(
                 "evaluation", number=number, evaluator=evaluator, began=began, **outcome
             )
@@ -58,45 +58,3 @@ def work_off(
             progress.advance()
             # A question that is due now is answered before the next proposal.
             yield clock.after(0)
-
-
-class Outcomes:
-    """What evaluations give, from an earlier log or else from the problem."""
-
-    def __init__(self, problem: Problem, logged: Iterable[Event], budget: int) -> None:
-        self._problem, self._patience = problem, min(HOPELESS, budget)
-        self._logged = {event["number"]: event for event in logged}
-        self._errors: list[str] = []
-        self._has_worked = any("error" not in event for event in self._logged.values())
-
-    def of(self, number: int, proposal: Vector) -> dict[str, Any]:
-        if (event := self._logged.get(number)) is None:
-            return self._measure(proposal)
-        # Its variables too, as another machine's rounding may lead the search elsewhere.
-        parts = (np.array(event[key], float) for key in ("variables", "objectives", "violation"))
-        return _outcome(*parts) | ({"error": event["error"]} if "error" in event else {})
-
-    def check_hope(self) -> None:
-        if not self._has_worked and (count := len(self._errors)) >= self._patience:
-            raise InputError(f"all of the first {count} evaluations failed: {self._errors[-1]}")
-
-    def _measure(self, variables: Vector) -> dict[str, Any]:
-        try:
-            objectives, violations = self._problem.measure(variables[None])
-        except SimdmError as error:
-            if isinstance(error.__cause__, SimdmError):  # A refusal, and no fault of this point.
-                raise
-            self._errors.append(str(error))
-            nothing = np.full(self._problem.objectives, np.nan)
-            return _outcome(variables, nothing, 0.0) | {"error": str(error)}
-        self._has_worked = True
-        return _outcome(variables, objectives[0], violations[0])
-
-
-def _outcome(variables: Vector, objectives: Vector, violation: Any) -> dict[str, Any]:
-    return {
-        "variables": variables.tolist(),
-        "objectives": objectives.tolist(),
-        "violation": float(violation),
-        "failed": not np.isfinite([*objectives, violation]).all(),
-    }

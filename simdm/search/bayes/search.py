@@ -13,7 +13,6 @@ from threadpoolctl import ThreadpoolController
 from simdm.arrays import Matrix, Vector
 from simdm.errors import InputError
 from simdm.preferences.learner import Goals, Learner
-from simdm.preferences.norms import l_norms
 from simdm.problems.scale import Scale
 from simdm.search.bayes import acquisitions, ascent
 from simdm.search.bayes.acquisitions import Acquisition
@@ -122,7 +121,7 @@ class Bayes(BayesSettings):
         offer = self.offer()
         followed = np.full(len(offer), self._goals is None)
         if self._goals is not None and offer:
-            followed[goal_costs(self._goals, self.scale(offer.objectives)).argmin(axis=1)] = True
+            followed[self._goals.costs(self.scale(offer.objectives)).argmin(axis=1)] = True
         return offer[followed], offer[~followed]
 
     def rule_out(self, options: Matrix, choice: int) -> None:
@@ -232,10 +231,4 @@ class Bayes(BayesSettings):
         """The goals' costs of objectives in the frame. The learner has a scale of its own."""
         signs = self.space.signs
         origin, stretch = self.scale(signs * frame.scale.ideal), signs * frame.scale.span
-        return lambda framed: goal_costs(goals, origin + framed * (stretch / self.scale.span))
-
-
-def goal_costs(goals: Goals, scaled: Matrix) -> Matrix:
-    """(goals, solutions), with the goals grouped by norm."""
-    norms = np.unique(goals.norms)
-    return np.vstack([l_norms(goals.weights[goals.norms == p], scaled, p) for p in norms])
+        return lambda framed: goals.costs(origin + framed * (stretch / self.scale.span))

@@ -40,6 +40,8 @@ class Traits(Settings):
     """With `nadir`, the scale that they judge by in place of the front's. No search sees it."""
     nadir: list[float] | None = None
     """The objectives that they scale to 1."""
+    also_found: list[list[float]] = Field(default=[])
+    """Objectives found elsewhere, which count towards the optimum. A study's rerun sets it."""
     hides_scale: bool = False
     """If true, the search is told no ideal or nadir, even where the problem knows them."""
     value: Annotated[Choice[Value], VALUES] = Field({}, validate_default=True)

@@ -54,15 +54,16 @@ class LNorm:
     def cost(self, scaled: Matrix, weights: Vector) -> Vector:
         return l_norms(weights[None], np.ascontiguousarray(scaled), self.norm)[0]
 
-    def least_on_ball(self, weights: Vector, curvature: float) -> float:
-        """U* on the front sum(s^r) = 1, by Hölder's inequality.
+    def favourite_on_ball(self, weights: Vector, curvature: float) -> Vector:
+        """The best point of the front sum(s^r) = 1, by Hölder's inequality.
 
-        It is 1 / ||1/w||_q with 1/q = 1/r - 1/p, and the least weight where p <= r.
+        It lies along w^(-p / (p - r)), and where p <= r at the corner of the least weight.
         """
-        least, exponent = weights.min(), 1 / curvature - 1 / self.norm
-        if least == 0 or exponent <= 0:
-            return float(least)
-        return float(least / ((least / weights) ** (1 / exponent)).sum() ** exponent)
+        least, slack = weights.min(), 1 - curvature / self.norm
+        if least == 0 or slack <= 0:
+            return np.eye(len(weights))[weights.argmin()]
+        direction = (least / weights) ** (1 / slack)
+        return direction / np.linalg.norm(direction, curvature)
 
 
 @dataclass

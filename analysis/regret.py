@@ -7,11 +7,13 @@ import numpy as np
 
 from simdm.analysis.forecasts import marks
 from simdm.log import Event, content_of
+from simdm.preferences.feedback import read_feedback, spell
 
 RECOVERED = 0.1
 """The regret at or below which a search counts as having found the decision maker again."""
 
 _MEASURES = ("regret", "best_gap", "mean_gap")
+_SOMETIMES = ("gap_to_best_evaluated", "regret_by_first_weights")
 
 
 class SearchSummary:
@@ -25,7 +27,8 @@ class SearchSummary:
         self._curve: list[Event] = []
         self._changes: list[int] = []
         self._held_out: list[int] = []
-        self._recommendations = 0
+        self._interactions = 0
+        self._previous = ""
         self._response_times: list[float] = []
 
     def __call__(self, event: Event) -> None:
@@ -46,13 +49,15 @@ class SearchSummary:
             case "assessment":
                 self._curve.append(event)
             case "recommendation":
-                self._recommendations += 1
+                # One that follows a belief only takes in a revision.
+                self._interactions += self._previous != "belief"
                 self._facts["recommendation"] = content_of(event, "generation")
             case "question":
                 self._news |= {"question": event["number"], "generation": event["generation"]}
                 self._news["regret"] = self._curve[-1]["regret"] if self._curve else None
+                self._news["effort"] = event.get("effort", len(event["options"]) - 1)
             case "answer":
-                self._story.append(self._news | {"choice": event["choice"]})
+                self._story.append(self._news | spell(read_feedback(event)))
                 if "response_time" in event:
                     self._response_times.append(event["response_time"])
                 self._news = {}
@@ -65,6 +70,7 @@ class SearchSummary:
                 self._facts["belief"] = content_of(event, "generation", "answers")
                 if self._story:
                     self._story[-1].setdefault("learned", event.get("weights"))
+        self._previous = event["event"]
 
     def result(self) -> dict[str, Any]:
         if self._generation is None:
@@ -73,9 +79,10 @@ class SearchSummary:
             "generations": self._generation["number"],
             "evaluations": self._generation["evaluations"],
             "questions": len(self._story),
-            "unasked": max(self._recommendations - 1 - len(self._story), 0),
+            "unasked": max(self._interactions - 1 - len(self._story), 0),
             "answers_reversed": sum(len(row.get("reversed", ())) for row in self._story),
-            "undecided": sum(row["choice"] is None for row in self._story),
+            "undecided": sum(row.get("choice", 0) is None for row in self._story),
+            "effort": sum(row["effort"] for row in self._story),
             "changes_of_mind": self._changes,
         }
         if self._response_times:
@@ -85,15 +92,22 @@ class SearchSummary:
     def _regrets(self) -> dict[str, Any]:
         if not self._curve:
             return {}
-        curve = {key: [point[key] for point in self._curve] for key in ("generation", *_MEASURES)}
-        final = {
-            key: self._curve[-1][key] for key in (*_MEASURES, "cost", "best", "mean", "optimum")
+        last = self._curve[-1]
+        measures = [*_MEASURES, *(key for key in _SOMETIMES if key in last)]
+        curve = {
+            key: [point.get(key) for point in self._curve] for key in ("generation", *measures)
         }
+        final = {key: last[key] for key in (*measures, "cost", "best", "mean", "optimum")}
+        if "regret_unknown" in last:
+            final["regret_unknown"] = last["regret_unknown"]
+        if any("reference_beaten" in point for point in self._curve):
+            final["reference_beaten"] = True
+        changes = self._changes
+        if changes and any(point["regret"] is None for point in self._since(changes[0])):
+            return final | {"curve": curve}
         return final | {
-            "regret_after_change": self._mean_regret_from(self._changes[0])
-            if self._changes
-            else None,
-            "generations_to_recover": self._recovery(self._changes[-1]) if self._changes else None,
+            "regret_after_change": self._mean_regret_from(changes[0]) if changes else None,
+            "generations_to_recover": self._recovery(changes[-1]) if changes else None,
             "curve": curve,
         }
 

@@ -1,6 +1,8 @@
 """The search part of a scenario, and how its tables must fit one another."""
 
+from collections.abc import Mapping
 from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from typing import Annotated, Any, Self
 
@@ -8,16 +10,18 @@ from pydantic import model_validator
 
 from simdm.agents.artificial import mind_of
 from simdm.agents.traits import Traits
+from simdm.agents.values import check_length
 from simdm.configuration.parts import Choice, Overridden
 from simdm.configuration.settings import SettingError, Settings, within
+from simdm.errors import InputError
 from simdm.preferences.learner import LEARNERS, Learner
-from simdm.problems import Problem, ProblemChoice
+from simdm.problems import Problem, ProblemChoice, Space
 from simdm.problems.problem import PartlyHidden
 from simdm.scenarios.interactions import Interactions
-from simdm.search.protocol import SEARCHES, Search, is_expensive
+from simdm.search.protocol import SEARCHES, Expensive, Search
 from simdm.streams import stream
 
-MAX_CELLS = 5_000_000
+_COEVOLUTION_ONLY = {"reallocation", "patience"}
 
 
 class SearchPart(Settings):
@@ -31,31 +35,20 @@ class SearchPart(Settings):
 
     @model_validator(mode="before")
     @classmethod
-    def _keep_published_methods(cls, tables: dict[str, Any]) -> dict[str, Any]:
-        """IEMO/D comes with its own learner, and that learner with the published fixed split."""
-        search = {"method": s} if isinstance(s := tables["search"], str) else s
-        learner = {"kind": s} if isinstance(s := tables["learner"], str) else s
-        if not (isinstance(search, dict) and isinstance(learner, dict)):
-            return tables
-        search, learner = copy(search), copy(learner)
-        method = str(search.get("method", SEARCHES.default)).lower()
-        if method == "iemod":
-            learner.setdefault("kind", "compatible")
-        if method in ("iemod", "coevolution") and str(learner.get("kind")).lower() == "compatible":
-            search.setdefault("reallocation", "none")
-        return {**tables, "search": search, "learner": learner}
-
-    @model_validator(mode="before")
-    @classmethod
-    def _reschedule_for_bayes(cls, tables: dict[str, Any]) -> dict[str, Any]:
-        """A start counted in generations means nothing once --set changes them to evaluations."""
-        search, interactions = tables["search"], tables["interactions"]
-        if not (isinstance(search, Overridden) and isinstance(interactions, dict)):
-            return tables
-        switched = (search.get("method") == "bayes") != (search.before.get("method") == "bayes")
-        if switched and "start" not in getattr(interactions, "replaced", ()):
-            return {**tables, "interactions": {**interactions, "start": None}}
-        return tables
+    def _follow_the_search(cls, tables: dict[str, Any]) -> dict[str, Any]:
+        """A search may come with a learner, and with a time for questions of its own."""
+        search, learner, interactions = (tables[k] for k in ("search", "learner", "interactions"))
+        if isinstance(search, dict) and "method" not in search and _COEVOLUTION_ONLY & {*search}:
+            search = {**search, "method": "coevolution"}
+        if isinstance(learner, dict) and (own := getattr(_class_of(search), "learner", None)):
+            learner = copy(learner)
+            learner.setdefault("kind", own)
+        # A start in generations means nothing once --set changes them to evaluations.
+        retimed = isinstance(search, Overridden) and _timing(search) != _timing(search.before)
+        if retimed and isinstance(interactions, dict):
+            chosen = "start" in getattr(interactions, "replaced", ())
+            interactions = interactions if chosen else {**interactions, "start": None}
+        return {**tables, "search": search, "learner": learner, "interactions": interactions}
 
     @cached_property
     def whole_problem(self) -> Problem:
@@ -71,9 +64,18 @@ class SearchPart(Settings):
         visible = [index for index in range(whole.objectives) if index + 1 not in hidden]
         return PartlyHidden(whole, visible) if hidden else whole
 
+    @cached_property
+    def search_space(self) -> Space:
+        space = self.visible_problem.space
+        return replace(space, scale=None, ideal=None) if self.decision_maker.hides_scale else space
+
+    @cached_property
+    def expensive(self) -> bool:
+        return isinstance(self.new_search(0), Expensive)
+
     def new_search(self, seed: int) -> Search:
         with within("search"):
-            return self.search.build(space=self.visible_problem.space, rng=stream(seed, "search"))
+            return self.search.build(space=self.search_space, rng=stream(seed, "search"))
 
     def new_learner(self, seed: int) -> Learner:
         objectives = self.visible_problem.objectives
@@ -84,15 +86,16 @@ class SearchPart(Settings):
     def _check_fit(self) -> Self:
         """Check what one table asks of another, and spell out the defaults that follow."""
         self._check_decision_maker(self.whole_problem.objectives)
-        cells = self.search.settings.get("population", 1) * len(self.whole_problem.space.lower)
-        if cells > MAX_CELLS:
-            cause = f"population x variables is {cells:,}, past the limit of {MAX_CELLS:,}."
-            raise SettingError.at("search.population", cause)
         search, learner = self.new_search(0), self.new_learner(0)
+        if self.search_space.earlier and not isinstance(search, Expensive):
+            cause = 'only an expensive search starts from them. Set search.method = "bayes".'
+            raise SettingError.at("problem.earlier", cause)
         with within("interactions"):
-            start = self.interactions.first(search.generations)
-        if self.interactions.when == "unsure" and not hasattr(learner, "doubt"):
-            raise SettingError.at("interactions.when", "the learner has no method 'doubt'.")
+            self.interactions.check(learner)
+            afterwards = self.interactions.start is None and getattr(search, "asks_afterwards", 0)
+            start = (
+                search.generations if afterwards else self.interactions.first(search.generations)
+            )
         filled = {
             "problem": self.problem.filled_from(self.whole_problem),
             "search": self.search.filled_from(search),
@@ -110,9 +113,32 @@ class SearchPart(Settings):
                     raise SettingError.at(key, f"the problem has only {objectives} objectives.")
                 if objectives - len(numbers) < least_left:
                     raise SettingError.at(key, f"must leave at least {least_left} objectives.")
-            if traits.hidden and is_expensive(self.search):
+            if traits.hidden and self.expensive:
                 cause = "judging hidden objectives would spend evaluations beyond the budget."
                 raise SettingError.at("hidden", cause)
+            if (traits.ideal is None) != (traits.nadir is None):
+                raise SettingError.at("ideal", "give both ideal and nadir, or neither.")
+            for key, rows in (
+                ("ideal", [traits.ideal]),
+                ("nadir", [traits.nadir]),
+                ("also_found", traits.also_found),
+            ):
+                for row in filter(None, rows):
+                    check_length(key, len(row), objectives, "values")
             mind_of(traits, objectives, self.interactions.count, seed=0)
             with within("value"):
                 traits.value.build(objectives=objectives)
+
+
+def _class_of(search: Any) -> Any:
+    """The class or object that a table names. Any fault is left for the table's own check."""
+    method = search.get("method", SEARCHES.default) if isinstance(search, Mapping) else search
+    try:
+        return SEARCHES.find(method) if isinstance(method, str) else method
+    except InputError:
+        return None
+
+
+def _timing(search: Any) -> tuple[bool, bool]:
+    named = _class_of(search)
+    return isinstance(named, Expensive), getattr(named, "asks_afterwards", False)

@@ -1,8 +1,14 @@
+import os
 import shutil
+import tempfile
 from urllib.parse import urlsplit
 
 import pytest
 from hypothesis import settings
+
+# Tests and the programs that they start share a cache of their own, and leave the user's alone.
+_cache = tempfile.TemporaryDirectory()
+os.environ["SIMDM_CACHE"] = _cache.name
 
 settings.register_profile("quick", max_examples=30, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")

@@ -77,7 +77,7 @@ def check_decision_maker(given: Any, objectives: int = 3, feedback: Kind = "choi
     drawn = np.random.default_rng(0).random((12, 4, len(problem.space.lower)))
 
     def answers() -> list[Feedback]:
-        judge = Judge(traits, problem, problem.front)
+        judge = Judge(traits, problem)
         person, said = ArtificialDecisionMaker(traits, judge, len(drawn), seed=0), []
         for interaction, variables in enumerate(drawn, 1):
             options = problem.measure(variables)[0]

@@ -27,19 +27,19 @@ class Front:
     """Maps a unit cube to attainable objectives, the front among them; NaN where there are none."""
     dimensions: int = 0
     """Of that cube."""
-    starts: Matrix | None = None
-    """Points of the cube that are known to lie near the front."""
     curvature: float | None = None
     """r, if the scaled front is the whole of sum(s^r) = 1: 1 for a plane and 2 for a sphere."""
     origin: Literal["known", "searched", "seen"] = "known"
     """Whether it is exact, comes from a separate search, or is just what a run has found."""
 
-    def least(self, cost: Cost) -> float:
-        """The lowest cost of any scaled point of the front."""
-        found = [] if self.points is None else [cost(self.scale(self.points)).min()]
+    def favourite(self, cost: Cost) -> Vector:
+        """The scaled point of the front that costs least."""
+        found = [] if self.points is None else [self.points]
         if (surface := self.surface) is not None:
-            found.append(self._descend(lambda unit: cost(self.scale(surface(unit)))))
-        return float(min(found, default=np.inf))
+            unit = self._descend(lambda unit: cost(self.scale(surface(unit))))
+            found.append(surface(unit[None]))
+        scaled = self.scale(np.vstack(found))
+        return scaled[cost(scaled).argmin()]
 
     def sample(self, rng: np.random.Generator) -> Matrix:
         """Objectives of many solutions on or near the front; none if nothing is known of it."""
@@ -49,13 +49,13 @@ class Front:
             found = self.surface(rng.random((_SAMPLES, self.dimensions)))
         return found[is_nondominated(self.scale(found))] if len(found) else found
 
-    def _descend(self, cost: Cost) -> float:
+    def _descend(self, cost: Cost) -> Vector:
         """Differential evolution (Storn and Price, 1997) from the best of many starts.
 
         Its seed is fixed, so that every run of a problem is held to the same optimum.
         """
         rng = np.random.default_rng(0)
-        members = rng.random((_SAMPLES, self.dimensions)) if self.starts is None else self.starts
+        members = rng.random((_SAMPLES, self.dimensions))
         costs = np.nan_to_num(cost(members), nan=np.inf)
         best = np.argsort(costs, kind="stable")[:_POPULATION]
         members, costs = members[best], costs[best]
@@ -69,4 +69,4 @@ class Front:
             members[better], costs[better] = trials[better], trial_costs[better]
             if costs.max() <= costs.min() + 1e-7 + 1e-5 * abs(costs.min()):
                 break
-        return float(costs.min())
+        return members[costs.argmin()]

@@ -8,7 +8,7 @@ import numpy as np
 from simdm.arrays import Matrix, Vector
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Scale:
     """s = (f - ideal) / (nadir - ideal), so 0 is the best on the front and 1 the worst.
 
@@ -42,6 +42,11 @@ class Scale:
         """nadir - ideal; 1 for an objective that is constant but for rounding."""
         span = np.subtract(self.nadir, self.ideal, dtype=float)
         return np.where(np.abs(span) > 1e-13 * np.abs(self.ideal), span, 1.0)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Scale) and np.array_equal(
+            [self.ideal, self.nadir], [other.ideal, other.nadir]
+        )
 
     def __call__(self, objectives: Matrix) -> Matrix:
         return (np.asarray(objectives, dtype=float) - self.ideal) / self.span

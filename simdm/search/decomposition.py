@@ -23,7 +23,7 @@ class Decomposition:
     ) -> None:
         """Give each goal its best solution in the pool."""
         self.goals, self.primary, self._scale = goals, primary, scale
-        self.mates, self._served = _neighbourhoods(goals.weights, primary, neighbours)
+        self._mates, self._served = _neighbourhoods(goals.weights, primary, neighbours)
         count = len(goals.norms)
         self.holders = pool[np.zeros(count, np.intp)]
         self.holders.violations[:] = np.inf
@@ -33,6 +33,10 @@ class Decomposition:
     def admit(self, children: Solutions) -> None:
         """Let each goal's child take any nearby goal, of either species, that it serves better."""
         self._compete(children, self._served)
+
+    def families(self, rng: np.random.Generator) -> Indices:
+        """For each goal, two different goals of its neighbourhood, and the first of them again."""
+        return _families(rng.random((len(self._mates), 2)), self._mates)
 
     def _compete(self, rivals: Solutions, served: Indices) -> None:
         held, scale = self.holders, self._scale
@@ -47,6 +51,17 @@ class Decomposition:
             held.violations,
         )
         _take(winners, rivals.variables, rivals.objectives, held.variables, held.objectives)
+
+
+@kernel
+def _families(draws: Matrix, mates: Indices) -> Indices:
+    families, choices = np.empty((len(mates), 3), np.intp), mates.shape[1]
+    for i in range(len(mates)):
+        first = int(draws[i, 0] * choices)
+        second = (first + 1 + int(draws[i, 1] * (choices - 1))) % choices
+        families[i, 0] = families[i, 2] = mates[i, first]
+        families[i, 1] = mates[i, second]
+    return families
 
 
 @kernel
@@ -108,6 +123,15 @@ def _take(
                 held_variables[goal, j] = variables[winner, j]
             for m in range(objectives.shape[1]):
                 held_objectives[goal, m] = objectives[winner, m]
+
+
+def chebyshev(weights: Matrix) -> Goals:
+    return Goals(weights, np.full(len(weights), np.inf))
+
+
+def nearest_goals(weights: Matrix, count: int) -> Indices:
+    """For each goal, itself and then the others by nearness: `count` in all."""
+    return _nearest(weights, 0, count, count)
 
 
 def _neighbourhoods(weights: Matrix, primary: int, size: int) -> tuple[Indices, Indices]:

@@ -1,9 +1,9 @@
 """What a search is, and the searches there are."""
 
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from simdm.arrays import Matrix, Vector
-from simdm.configuration.parts import Choice, Family
+from simdm.configuration.parts import Family
 from simdm.preferences.learner import Learner
 from simdm.problems.scale import Scale
 from simdm.search.solutions import Solutions
@@ -13,7 +13,10 @@ class Search(Protocol):
     """Looks for good solutions. The caller owns the loop, and evaluates.
 
     It is built with `space` (a `simdm.problems.Space`) and `rng`. Objectives are in the problem's
-    own units and signs throughout. `offer` and `species` change nothing.
+    own units and signs throughout. `offer` changes nothing.
+
+    Its class may name the `learner` that it comes with, and set `asks_afterwards` if by default the
+    questions come once the search has ended.
     """
 
     generations: int
@@ -32,12 +35,6 @@ class Search(Protocol):
     def offer(self) -> Solutions:
         """The distinct, feasible, non-dominated solutions, for questions and recommendations."""
 
-    def species(self) -> tuple[Solutions, Solutions]:
-        """The feasible solutions that follow the decision maker, and those that hold the front."""
-
-    def rule_out(self, options: Matrix, choice: int) -> None:
-        """The decision maker is certain of this answer. `steer` comes next."""
-
     def steer(self, learner: Learner) -> None:
         """Follow what the learner now believes. It reads objectives on this search's scale."""
 
@@ -45,20 +42,51 @@ class Search(Protocol):
         """Counts for the `generation` event, `evaluations` among them."""
 
 
+@runtime_checkable
+class Coevolving(Protocol):
+    """A search in which only some solutions follow the decision maker."""
+
+    def species(self) -> tuple[Solutions, Solutions]:
+        """The feasible solutions that follow them, and those that hold the front."""
+
+
+@runtime_checkable
+class Narrowing(Protocol):
+    """A search that gives up parts of the front for good."""
+
+    def rule_out(self, options: Matrix, choice: int) -> None:
+        """The decision maker is certain of this answer. `steer` comes next."""
+
+
+@runtime_checkable
+class Expensive(Protocol):
+    """A search whose evaluations are logged one by one, and never made twice.
+
+    Each finished evaluation counts as a generation, and `ask` takes how many points to propose.
+    It has the numbers `evaluators`, `batch` and `initial`, and a `reference` point or None.
+    """
+
+    def duration(self, evaluator: int) -> float:
+        """How long this evaluator's next evaluation takes on the simulated clock."""
+
+    def withdraw(self, variables: Vector) -> None:
+        """Stop expecting a result for this point."""
+
+
 SEARCHES: Family[Search] = Family(
     "search",
     {
+        "adaptive": "simdm.search.adaptive:Adaptive",
         "coevolution": "simdm.search.coevolution:Coevolution",
         "iemod": "simdm.search.coevolution:IEMOD",
         "bayes": "simdm.search.bayes:Bayes",
     },
-    default="coevolution",
-    methods=("ask", "tell", "offer", "species", "rule_out", "steer", "status"),
+    default="adaptive",
+    methods=("ask", "tell", "offer", "steer", "status"),
     supplies=("space", "rng"),
     key="method",
 )
 
 
-def is_expensive(search: Choice[Search]) -> bool:
-    """A search with `evaluators` has each evaluation logged, and none made twice."""
-    return "evaluators" in search.table
+def species_of(search: Search, offer: Solutions) -> tuple[Solutions, Solutions]:
+    return search.species() if isinstance(search, Coevolving) else (offer, offer[:0])

@@ -7,6 +7,7 @@ import numpy as np
 from moocore import is_nondominated
 
 from simdm.arrays import Matrix, Vector, kernel
+from simdm.problems.space import Space
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,10 @@ class Solutions:
             objectives = np.where(sound[:, None], objectives, 0.0)
             violations = np.where(sound, violations, np.inf)
         return cls(variables, objectives, violations)
+
+    @classmethod
+    def none(cls, space: Space) -> "Solutions":
+        return cls(np.empty((0, len(space.lower))), np.empty((0, space.objectives)), np.empty(0))
 
     def __len__(self) -> int:
         return len(self.violations)

@@ -1,6 +1,7 @@
 """The one clock that every process of a run waits on."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 
 import simpy
 
@@ -18,6 +19,8 @@ class Clock(simpy.Environment):
     def __init__(self, sink: Sink, listeners: Sequence[Listener] = (), start: float = 0) -> None:
         super().__init__(round(start * TICKS_PER_SECOND))
         self.log = EventLog(self.seconds, sink, listeners)
+        self.cleanup = ExitStack()
+        """What ends with the run, such as worker processes."""
 
     def seconds(self) -> float:
         return self.now / TICKS_PER_SECOND

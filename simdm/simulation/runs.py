@@ -95,7 +95,7 @@ def perform(
         summary = simulate(scenario, seed, lines.append, agents, listeners)
         return Run(summary, Events(lines.events), scenario.tables, seed)
     folder = Path(out)
-    run_folder.claim(folder)
+    run_folder.claim(folder, private=bool(agents and set(agents.roles.values()) - {"artificial"}))
     with (
         run_folder.cleared_after_false_start(folder),
         run_folder.writing(folder, "xb", needs_durable_log(scenario, agents)) as sink,

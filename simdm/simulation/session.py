@@ -17,8 +17,6 @@ from simdm.errors import InputError
 from simdm.log import FORMAT, Event, Listener, Sink, checksum
 from simdm.scenarios.scenario import Scenario
 from simdm.scenarios.search_part import SearchPart
-from simdm.search.protocol import is_expensive
-from simdm.search.reference import front_of
 from simdm.simulation.clock import Clock
 from simdm.simulation.processes.search_part import start_search
 
@@ -74,7 +72,8 @@ def simulate(
 
         users = artificial_users(usage.mobile_users, seed) if agents.users is None else agents.users
         start_taps(clock, users, usage.mobile_users, usage.sorter, seed)
-    with _collecting_rarely() if usage and usage.mobile_users.count > 1 else nullcontext():
+    crowded = usage and usage.mobile_users.count > 1
+    with clock.cleanup, _collecting_rarely() if crowded else nullcontext():
         clock.run()
     result = summary.result()
     log.emit("finished", summary=result)
@@ -93,9 +92,7 @@ def _collecting_rarely() -> Iterator[None]:
 
 
 def judge_of(part: SearchPart) -> Judge:
-    traits, problem = part.decision_maker, part.whole_problem
-    evaluations = 0 if is_expensive(part.search) else traits.reference_evaluations
-    return Judge(traits, problem, front_of(problem, evaluations))
+    return Judge(part.decision_maker, part.whole_problem, part.expensive)
 
 
 def check_seed(seed: Any) -> int:
@@ -113,5 +110,5 @@ def versions() -> dict[str, str]:
 
 def needs_durable_log(scenario: Scenario, agents: Agents | None) -> bool:
     """Whether events hold what cannot be had again cheaply: a person's word, or an evaluation."""
-    expensive = scenario.search is not None and is_expensive(scenario.search.search)
+    expensive = scenario.search is not None and scenario.search.expensive
     return expensive or (agents is not None and "live" in agents.roles.values())

@@ -16,7 +16,7 @@ OPTIONS = np.array([[0.4, 0.6], [0.8, 0.1]])
 
 def person(interactions=8, **traits):
     checked = Traits(**{"weights": [0.5, 0.5], **traits})
-    return ArtificialDecisionMaker(checked, Judge(checked, PROBLEM, PROBLEM.front), interactions, 0)
+    return ArtificialDecisionMaker(checked, Judge(checked, PROBLEM), interactions, 0)
 
 
 def choices(count, options=OPTIONS, **traits):
@@ -120,9 +120,11 @@ def test_the_closed_form_optimum_is_the_one_found_by_search(name, p, seed):
     weights = 0.05 + np.random.default_rng(seed).dirichlet(np.ones(3))
     front, value = simdm.problems.get(name).front, LNorm(float(p))
 
-    searched = front.least(lambda scaled: value.cost(scaled, weights))
+    searched = front.favourite(lambda scaled: value.cost(scaled, weights))
+    exact = value.favourite_on_ball(weights, front.curvature)
+    exact, searched = value.cost(np.array([exact, searched]), weights)
 
-    assert value.least_on_ball(weights, front.curvature) == pytest.approx(searched, rel=1e-3)
+    assert exact == pytest.approx(searched, rel=1e-3)
 
 
 def test_all_methods_meet_the_same_decision_maker():

@@ -41,7 +41,7 @@ def test_the_least_cost_on_a_sphere_lies_along_the_inverse_weights(objectives):
     weights = np.arange(1.0, objectives + 1)
     front = problems.get("wfg4", objectives=objectives).front
 
-    least = front.least(lambda scaled: (weights * scaled).max(axis=1))
+    least = (weights * front.favourite(lambda scaled: (weights * scaled).max(axis=1))).max()
 
     assert least == pytest.approx(1 / np.linalg.norm(1 / weights), rel=1e-4)
 

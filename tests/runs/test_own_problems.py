@@ -174,7 +174,8 @@ def test_an_expensive_function_is_evaluated_only_by_the_search():
 
     assert sum(calls) == 20
     assert run.summary["front"] == "seen"
-    assert run.summary["regret"] >= 0
+    assert run.summary["regret"] is None
+    assert run.summary["gap_to_best_evaluated"] >= 0
 
 
 @pytest.mark.parametrize(

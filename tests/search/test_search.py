@@ -8,7 +8,7 @@ import simdm
 from simdm.problems import Space
 from simdm.search.coevolution import Coevolution
 from simdm.search.decomposition import spread_weights
-from simdm.search.variation import Variation
+from simdm.search.variation import Mix, Variation
 
 STEADY = {"weights": [0.3, 0.2, 0.5]}
 
@@ -91,8 +91,8 @@ def test_spread_weights_are_distinct_points_of_the_simplex(count, objectives):
 
 def children_of(parents, count):
     space = Space.box([-100.0] * 50, [100.0] * 50, objectives=2)
-    mates = np.tile([0, 1], (count, 1))
-    return Variation(space, 20, 20)(np.array(parents), mates, np.random.default_rng(1))
+    families = np.tile([0, 1, 0], (count, 1))
+    return Variation(space, np.random.default_rng(1), Mix())(np.array(parents), families)
 
 
 def test_crossover_spreads_as_sbx_does():
@@ -127,7 +127,7 @@ def test_the_search_works_alone_by_ask_and_tell():
 
 
 def test_archived_solutions_are_logged_with_the_supportive_species():
-    run = simdm.run("drift")
+    run = simdm.run("drift", overrides={"search.reallocation": "archive"})
     last, sizes = run.events.named("population")[-1], run.events.named("generation")[-1]
 
     assert len(last["supportive"]) == sizes["supportive"] + sizes["archived"] > 30

@@ -7,7 +7,9 @@ from simpy.events import ProcessGenerator
 
 from simdm.preferences.learner import Learner
 from simdm.problems.problem import Problem
+from simdm.search.checks import check_ideal
 from simdm.search.protocol import Search
+from simdm.search.solutions import Solutions
 from simdm.simulation.clock import Clock
 
 
@@ -46,5 +48,8 @@ def evolve(clock: Clock, problem: Problem, search: Search, progress: Progress) -
     for _ in range(search.generations):
         yield clock.after(search.generation_seconds)
         variables = search.ask()
-        search.tell(variables, *problem.measure(variables))
+        measured = problem.measure(variables)
+        search.tell(variables, *measured)
+        if problem.space.ideal is not None:
+            check_ideal(problem, Solutions.measured(variables, *measured), search.scale)
         progress.advance()

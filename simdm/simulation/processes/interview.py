@@ -20,8 +20,8 @@ from simdm.preferences.feedback import (
 from simdm.preferences.learner import Doubting, Learner, Watchful, kinds_taken
 from simdm.problems.problem import Problem
 from simdm.scenarios.interactions import Interactions
-from simdm.search.protocol import Search
-from simdm.search.reference import nothing_feasible
+from simdm.search.checks import nothing_feasible
+from simdm.search.protocol import Narrowing, Search, species_of
 from simdm.search.solutions import Solutions
 from simdm.simulation.clock import Clock
 from simdm.simulation.processes.generations import Progress
@@ -139,7 +139,7 @@ class Interview:
             options if question.feedback in COMPARISONS else np.vstack([options, offer.objectives])
         )
         self.learner.tell(known, checked(feedback, options, kinds_taken(self.learner)))
-        if answer.certain and (order := order_of(feedback)):
+        if answer.certain and isinstance(self.search, Narrowing) and (order := order_of(feedback)):
             self.search.rule_out(options, order[0])
         self._follow()
 
@@ -168,7 +168,7 @@ class Interview:
         if not offer:
             return 0
         generation, row = self.progress.generation, self.learner.recommend(offer.objectives)
-        pick, (primary, supportive) = offer[[row]], self.search.species()
+        pick, (primary, supportive) = offer[[row]], species_of(self.search, offer)
         self._search_log.emit(
             "population",
             generation=generation,

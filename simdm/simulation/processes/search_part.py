@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from simdm.agents.protocol import DecisionMaker, Question
 from simdm.log import Event
 from simdm.scenarios.search_part import SearchPart
-from simdm.search.protocol import is_expensive
 from simdm.simulation.clock import Clock
 from simdm.simulation.processes.generations import Progress, evolve
 from simdm.simulation.processes.interview import Interview
@@ -21,7 +20,7 @@ def start_search(
 ) -> None:
     """`evaluations` are those of an earlier log, which an expensive search need not repeat."""
     problem, search, learner = part.visible_problem, part.new_search(seed), part.new_learner(seed)
-    scale = problem.space.scale
+    scale = part.search_space.scale
     clock.log.source("search").emit(
         "problem",
         names=problem.objective_names(),
@@ -32,7 +31,7 @@ def start_search(
         notes=problem.notes,
     )
     progress = Progress(clock, search, learner)
-    if is_expensive(part.search):
+    if part.expensive:
         from simdm.simulation.processes.evaluations import work_off
 
         clock.process(work_off(clock, problem, search, progress, evaluations))

@@ -93,7 +93,7 @@ class Coded(Described):
         if self.earlier is None:
             return space
         with within("earlier"):
-            earlier = evaluated(self.earlier, space, self.objective_names(), self._is_constrained())
+            earlier = evaluated(self.earlier, space, self.objective_names())
         return replace(space, earlier=earlier)
 
     def known_front(self) -> Front | None:

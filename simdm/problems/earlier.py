@@ -16,13 +16,13 @@ Row = Mapping[str, Any]
 _BOOLEANS = {"true": True, "false": False}
 
 
-def evaluated(rows: Sequence[Row], space: Space, names: list[str], constrained: bool) -> Evaluated:
+def evaluated(rows: Sequence[Row], space: Space, names: list[str]) -> Evaluated:
     """A row has each variable and objective. An objective left empty marks a failure."""
     solutions, outcomes = [], []
     for number, row in enumerate(rows, 1):
         try:
             solutions.append(space.encode({v.name: [_value(v, row)] for v in space.variables})[0])
-            outcomes.append(_outcome(row, names, constrained))
+            outcomes.append(_outcome(row, names, space.constrained))
         except InputError as error:
             raise InputError(f"row {number}: {error}") from None
     measured = np.array(outcomes)

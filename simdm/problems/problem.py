@@ -65,6 +65,7 @@ class Problem:
     @cached_property
     def space(self) -> Space:
         known = self._known() | {"maximize": self.maximize, "scale": self.known_scale()}
+        known["constrained"] = self._is_constrained()
         if self.named:
             return Space.of(self.named, self.objectives, **known)
         listed = None if self.labels is None else np.arange(float(len(self.labels)))[:, None]

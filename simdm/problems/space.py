@@ -45,6 +45,8 @@ class Space:
     """The variables, if the problem names them."""
     earlier: Evaluated | None = None
     """Evaluations made before the run, from which an expensive search starts."""
+    constrained: bool = False
+    """Whether the problem has constraints."""
 
     @classmethod
     def box(

@@ -191,3 +191,45 @@ def test_a_rounded_point_settles_its_own_proposal_and_no_other():
 def test_a_slip_in_a_call_is_named(call, cause):
     with pytest.raises(InputError, match=cause):
         call()
+
+
+def named(function, variables, **settings):
+    return problems.get("function", function=function, variables=variables, **settings)
+
+
+def test_a_rate_on_a_log_scale_is_found_in_40_evaluations():
+    def losses(x):
+        miss = np.log10(x["rate"] / 1e-4) ** 2
+        return x["share"] + miss, 1 - x["share"] + miss
+
+    problem = named(losses, {"share": {"real": [0, 1]}, "rate": {"real": [1e-6, 1], "log": True}})
+    front = searched(problem.evaluate, 40, problem.space).offer()
+
+    assert np.median(problem.space.decode(front.variables)["rate"]) == pytest.approx(1e-4, rel=0.1)
+
+
+def test_the_best_choice_and_bits_are_found_among_a_thousand():
+    def losses(x):
+        miss = np.array([{"a": 0.9, "b": 0.0, "c": 1.0, "d": 0.3}[key] for key in x["key"]])
+        miss += (x["bits"] != [True, False] * 4).mean(axis=1)
+        return x["share"] + miss, 1 - x["share"] + miss
+
+    variables = {"key": {"choice": [*"abcd"]}, "share": {"real": [0, 1]}, "bits": {"binary": 8}}
+    problem = named(losses, variables)
+    front = searched(problem.evaluate, 45, problem.space, initial=25).offer()
+
+    assert front.objectives.sum(axis=1).min() == pytest.approx(1)
+
+
+def test_every_proposal_is_repaired_and_none_is_repeated():
+    box = {"lower": [0, 0], "upper": [1, 1], "repair": lambda x: np.minimum(x, [1, 0.2])}
+    problem = problems.get("function", function=bowl, **box)
+    tried = searched(bowl, 20, problem.space).history.variables
+
+    assert tried[:, 1].max() == 0.2
+    assert pdist(tried).min() > 1e-4
+
+
+def test_a_permutation_is_refused():
+    with pytest.raises(InputError, match="no permutation"):
+        Bayes(problems.get("assignment").space)

@@ -100,6 +100,7 @@ class Bayes(BayesSettings):
         self._settle(told.variables)
         if self.space.scale is None and (feasible := self._screened.feasible()):
             old, new = self.scale, Scale.spanning(feasible.objectives, self.space.signs)
+            new = new if self.space.ideal is None else Scale(self.space.ideal, new.nadir)
             moved = np.abs([new.ideal - old.ideal, new.nadir - old.nadir]) / np.abs(new.span)
             self.scale = new if moved.max() > _SCALE_MOVED else old
 
@@ -123,9 +124,6 @@ class Bayes(BayesSettings):
         if self._goals is not None and offer:
             followed[self._goals.costs(self.scale(offer.objectives)).argmin(axis=1)] = True
         return offer[followed], offer[~followed]
-
-    def rule_out(self, options: Matrix, choice: int) -> None:
-        """Nothing is given up for good: an evaluation costs too much to forget."""
 
     def steer(self, learner: Learner) -> None:
         if self.steering:

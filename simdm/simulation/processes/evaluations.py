@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Iterable
-from contextlib import ExitStack
 from typing import Any
 
 from simpy.events import ProcessGenerator, Timeout
@@ -18,21 +17,10 @@ from simdm.simulation.processes.generations import Progress
 def work_off(
     clock: Clock, problem: Problem, search: Any, progress: Progress, logged: Iterable[Event]
 ) -> ProcessGenerator:
-    """Make the search's evaluations, taking those that are `logged` as they stand.
-
-    Beyond `Search`, it has `evaluators`, `batch`, `initial`, `reference`, `duration(evaluator)`,
-    `ask(count)` and `withdraw(variables)`. Each finished evaluation counts as one generation.
-    """
-    with ExitStack() as cleanup:
-        pool = cleanup if problem.parallel and search.evaluators > 1 else None
-        outcomes = Outcomes(problem, logged, search.generations, pool)
-        yield from _evaluate(clock, problem, search, progress, outcomes)
-
-
-def _evaluate(
-    clock: Clock, problem: Problem, search: Any, progress: Progress, outcomes: Outcomes
-) -> ProcessGenerator:
+    """Make an `Expensive` search's evaluations, taking those that are `logged` as they stand."""
     log, budget = clock.log.source("search"), search.generations
+    pool = clock.cleanup if problem.parallel and search.evaluators > 1 else None
+    outcomes = Outcomes(problem, logged, budget, pool)
     log.emit("budget", evaluations=budget, initial=search.initial, reference=search.reference)
     if earlier := problem.space.earlier:
         log.emit("earlier", objectives=earlier.objectives, violations=earlier.violations)

@@ -105,5 +105,9 @@ def assessed(
     """A method that moves the weights can flatter itself, so the `first` weights judge it too."""
     assessment = judge.assess(weights, *population)
     if assessment and first is not None and (before := judge.assess(first, *population)):
-        return assessment | {BY_FIRST_WEIGHTS: before["regret"]}
+        return assessment | {
+            BY_FIRST_WEIGHTS: before["regret"],
+            "first_cost": before["cost"],
+            "first_optimum": before["optimum"],
+        }
     return assessment

@@ -51,8 +51,9 @@ class Judge:
         self._problem, self._sees_more = problem, bool(traits.hidden)
         self._name = traits.value.kind
         self._value = traits.value.build(objectives=problem.objectives)
-        self._seen = np.array(traits.also_found).reshape(-1, problem.objectives)
-        """Objectives found elsewhere; and without a front, all that it has assessed."""
+        self._also_found = np.array(traits.also_found).reshape(-1, problem.objectives)
+        self._seen = self._also_found[:0]
+        """Without a front, all the objectives that it has assessed."""
         self._optima: dict[bytes, Optimum] = {}
 
     @property
@@ -80,12 +81,10 @@ class Judge:
 
     def optimum(self, weights: Vector) -> Optimum:
         """The best that the problem allows; without a front, the best that has been seen."""
-        assert self._reference is not None
-        candidates = [] if self._is_blind else [self._on_front(self._reference, weights)]
-        if len(self._seen):
-            costs = self.cost(scaled := self.scale(self._seen), weights)
-            candidates.append(Optimum(scaled[costs.argmin()], float(costs.min())))
-        return min(candidates, key=lambda optimum: optimum.cost)
+        if self._reference is not None and not self._is_blind:
+            return self._on_front(self._reference, weights)
+        costs = self.cost(scaled := self.scale(self._seen), weights)
+        return Optimum(scaled[costs.argmin()], float(costs.min()))
 
     def hold_out(
         self, weights: Vector, count: int, rng: np.random.Generator
@@ -109,21 +108,30 @@ class Judge:
         costs = self.cost(self._scaled(whole), weights)
         followers = costs[1 : 1 + len(primary)] if primary else costs
         cost, best, mean = float(costs[0]), float(costs.min()), float(followers.mean())
-        if cause := ideal_beaten(self._problem, found, self.scale):
-            return gaps(cost, best, mean, None) | {"regret_unknown": cause}
         if self._is_blind:
             self._seen = np.unique(np.vstack([self._seen, whole]), axis=0)
-            gap = regret(cost, self.optimum(weights).cost)
-            return gaps(cost, best, mean, None) | {"gap_to_best_evaluated": gap, **self.yardstick()}
-        if beaten := regret(self.optimum(weights).cost, best) > _ROUNDING:
-            # The run's best is no optimum either, but it is the place to look for one.
-            assert self._reference is not None
-            own_cost = partial(self.cost, weights=weights)
-            self._optima[weights.tobytes()] = self._reference.optimum_near(own_cost, found)
+        if cause := ideal_beaten(self._problem, found, self.scale):
+            return gaps(cost, best, mean, None) | {"regret_unknown": cause}
+        told = self._search_again(weights, found) if self._is_beaten(weights, best) else {}
         if not (optimum := self.optimum(weights)).settled:
             return gaps(cost, best, mean, None) | {"regret_unknown": _UNSETTLED}
-        told = {"reference_beaten": True} if beaten else {}
-        return gaps(cost, best, mean, min(optimum.cost, best)) | told
+        least = min(optimum.cost, best)
+        if len(self._also_found):
+            least = min(least, float(self.cost(self.scale(self._also_found), weights).min()))
+        if self._is_blind:
+            gap = {"gap_to_best_evaluated": regret(cost, least)}
+            return gaps(cost, best, mean, None) | gap | self.yardstick()
+        return gaps(cost, best, mean, least) | told
+
+    def _is_beaten(self, weights: Vector, best: float) -> bool:
+        return regret(self.optimum(weights).cost, best) > _ROUNDING
+
+    def _search_again(self, weights: Vector, found: Solutions) -> dict[str, Any]:
+        """A run's best that beats the reference is no optimum either, but may be near one."""
+        assert self._reference is not None
+        optimum = self._reference.optimum_near(partial(self.cost, weights=weights), found)
+        self._optima[weights.tobytes()] = optimum
+        return {"reference_beaten": (self.scale.ideal + optimum.scaled * self.scale.span).tolist()}
 
     @property
     def _is_blind(self) -> bool:

@@ -13,33 +13,47 @@ _PATIENCE, _REFRESH = 0.7, 0.1  # seconds
 
 @contextmanager
 def progress_bar(scenario: Mapping[str, Any]) -> Iterator[list[Listener]]:
+    if not sys.stderr.isatty():
+        yield []
+        return
+    from simdm.search.reference.refinement import on_evaluations
+
     with ExitStack() as stack:
-        yield [_Bar(scenario, stack)] if sys.stderr.isatty() else []
+        bar = _Bar(scenario, stack)
+        stack.callback(on_evaluations.reset, on_evaluations.set(bar.count_reference))
+        yield [bar]
 
 
 class _Bar:
     def __init__(self, scenario: Mapping[str, Any], stack: ExitStack) -> None:
         self._generations = scenario.get("search", {}).get("generations")
         self._days = scenario.get("mobile_users", {}).get("days")
-        self._generation = 0
+        self._budget = scenario.get("decision_maker", {}).get("reference_evaluations")
+        self._generation = self._spent = 0
         self._stack = stack
         self._due = monotonic() + _PATIENCE
         self._progress: Any = None
 
     def __call__(self, event: Event) -> None:
         if event["event"] == "generation":
-            self._generation = event["number"]
+            self._generation, self._spent = event["number"], 0
         if monotonic() >= self._due:
-            self._due = monotonic() + _REFRESH
             parts = ((self._generation, self._generations), (event["time"] / 86400, self._days))
-            self._draw(min((done / whole for done, whole in parts if whole), default=0))
+            self._draw("Simulating", min((done / of for done, of in parts if of), default=0))
 
-    def _draw(self, share: float) -> None:
+    def count_reference(self, evaluations: int) -> None:
+        self._spent += evaluations
+        if monotonic() >= self._due:
+            task = "the best solution" if self._generation else "the front, once for this problem"
+            self._draw(f"Finding {task}: {self._spent:,} evaluations", self._spent / self._budget)
+
+    def _draw(self, description: str, share: float) -> None:
+        self._due = monotonic() + _REFRESH
         if self._progress is None:
             from rich.console import Console
             from rich.progress import Progress
 
             bar = Progress(console=Console(stderr=True), transient=True)
             self._progress = self._stack.enter_context(bar)
-            self._task = bar.add_task("Simulating", total=1)
-        self._progress.update(self._task, completed=share)
+            self._task = bar.add_task(description, total=1)
+        self._progress.update(self._task, description=description, completed=min(share, 0.99))

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from simdm.agents.protocol import RecordEnds
 from simdm.replays.recorded_run import RecordedRun
-from simdm.replays.result import Replay
+from simdm.replays.result import Difference, Replay
 from simdm.replays.verifier import Differs, Verifier
 from simdm.scenarios.scenario import Scenario
 from simdm.simulation.runs import Folder, Run, perform, understood
@@ -15,6 +15,8 @@ from simdm.simulation.session import Agents, simulate
 def confirm(run: Run, out: Folder | None, allow: Collection[str]) -> Replay:
     """With `out`, a run that is confirmed to its end is also written there."""
     record = RecordedRun(run)
+    if not record.is_of_this_release:
+        return _check_sums(record, out)
     scenario, verifier = record.scenario(allow), Verifier(run.events)
     try:
         with suppress(RecordEnds), understood(record.name):
@@ -41,13 +43,27 @@ def confirm(run: Run, out: Folder | None, allow: Collection[str]) -> Replay:
     )
 
 
+def _check_sums(record: RecordedRun, out: Folder | None) -> Replay:
+    altered = record.altered()
+    made = f"simdm {record.release} made this log, and only that release can compute it again. " + (
+        "" if altered else "Its events are in order, and all its checksums hold."
+    )
+    notes = [*record.run.notes, made.strip(), *([f"Nothing was written to {out}."] if out else [])]
+    return Replay(
+        **{**vars(record.run), "notes": notes},
+        recorded=["every event"],
+        simulated=[],
+        confirmed=False if altered else None,
+        difference=altered and Difference(*altered, "check", None, None),
+    )
+
+
 def _recorded_agents(record: RecordedRun, scenario: Scenario) -> Agents:
-    decision_maker = record.decision_maker() if scenario.search else None
-    scripted = decision_maker and record.roles.get("decision_maker") == "recorded"
     return Agents(
-        decision_maker,
+        record.decision_maker() if scenario.search else None,
         record.users() if scenario.usage else None,
-        decision_maker.questions if decision_maker and scripted else None,
+        record.script(),
         record.evaluations(),
         record.roles,
+        record.carried,
     )

@@ -13,6 +13,7 @@ from simdm.errors import InputError
 from simdm.log import Event, is_intact
 from simdm.scenarios.reading import Document
 from simdm.scenarios.scenario import SEARCH_TABLES, Scenario
+from simdm.simulation.processes.interview import Script
 from simdm.simulation.run_folder import EVENTS
 from simdm.simulation.runs import Run, understood
 from simdm.simulation.session import versions
@@ -23,6 +24,7 @@ _DERIVED = (
     ("search", "primary"),
     ("search", "initial"),
     ("search", "reallocation"),
+    ("search", "method"),
     ("interactions", "start"),
     ("learner", "*"),
 )
@@ -36,6 +38,13 @@ class RecordedRun:
             started = next(iter(run.events))
             self.roles: dict[str, str] = dict(started["agents"])
             self._versions = dict(started["versions"])
+            self.release = str(self._versions["simdm"])
+            self.carried: dict[str, Any] | None = started.get("carried")
+
+    @property
+    def is_of_this_release(self) -> bool:
+        """Another release's search, learner or sorter cannot be expected to give the same log."""
+        return self.release == versions()["simdm"]
 
     def scenario(
         self, allow: Collection[str], overrides: Mapping[str, Any] | None = None
@@ -48,10 +57,26 @@ class RecordedRun:
             document = _without_derived(document)
         return document.overridden(overrides).scenario()
 
+    def altered(self) -> tuple[int, str] | None:
+        """The seq and name of the first event that is out of place or fails its checksum."""
+        numbered = enumerate(self.run.events)
+        return next(
+            ((n, e["event"]) for n, e in numbered if e["seq"] != n or not is_intact(e)), None
+        )
+
     def require_intact(self) -> None:
-        for seq, event in enumerate(self.run.events):
-            if event["seq"] != seq or not is_intact(event):
-                raise InputError(f"{self.name}: seq {seq} was altered or removed.")
+        if found := self.altered():
+            raise InputError(f"{self.name}: seq {found[0]} was altered or removed.")
+
+    def script(self, interactions: int | None = None) -> Script:
+        """The questions of the first interactions; by default of those that were not computed."""
+        if interactions is None:
+            recorded = self.roles.get("decision_maker") == "recorded"
+            with understood(self.name):
+                carried = self.carried["interactions"] if self.carried else 0
+                interactions = self.run.scenario["interactions"]["count"] if recorded else carried
+        questions = self.decision_maker().questions if interactions else {}
+        return {number: questions.get(number) for number in range(1, interactions + 1)}
 
     def decision_maker(self, judge: Judge | None = None) -> RecordedDecisionMaker:
         with understood(self.name):

@@ -34,7 +34,7 @@ class Replay(Run):
     simulated: Sequence[str]
     """What was computed again."""
     confirmed: bool | None = None
-    """Whether every event was the same; None for a "what if"."""
+    """Whether every event was the same; None for a "what if", or a log of another release."""
     events_confirmed: int = 0
     difference: Difference | None = None
     original: dict[str, Any] | None = field(default=None, repr=False)

@@ -1,6 +1,5 @@
 """Continuing an interrupted run, so that it ends as if it had never stopped."""
 
-import os
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -27,6 +26,7 @@ def resume(
     An expensive search takes its logged evaluations instead of repeating them. A session with a
     live agent needs `agents` that first repeat what was recorded.
     """
+    from simdm.replays.carrying import carry_over
     from simdm.replays.recorded_run import RecordedRun
     from simdm.replays.verifier import Differs, Verifier
     from simdm.simulation.session import Agents, needs_durable_log, simulate
@@ -44,29 +44,23 @@ def resume(
             )
         scenario = record.scenario(allow)
         agents = replace(
-            agents or Agents(roles=record.roles), evaluations=list(record.evaluations())
+            agents or Agents(roles=record.roles),
+            script=record.script(),
+            evaluations=list(record.evaluations()),
+            carried=record.carried,
         )
-        with run_folder.writing(folder, "ab", needs_durable_log(scenario, agents)) as append:
-            _mend(run_folder.EventFile(folder / run_folder.EVENTS))
-            try:
-                simulate(scenario, run.seed, Verifier(run.events, append), agents, listeners)
-            except Differs as stop:
-                notes = " ".join([str(stop.args[0]), *record.notes()[1:]])
-                raise SimdmError(f"{record.name}: cannot be continued: {notes}") from None
+        if not record.is_of_this_release:
+            carry_over(record, folder, scenario, agents, listeners)
+        else:
+            with run_folder.writing(folder, "ab", needs_durable_log(scenario, agents)) as append:
+                try:
+                    simulate(scenario, run.seed, Verifier(run.events, append), agents, listeners)
+                except Differs as stop:
+                    notes = " ".join([str(stop.args[0]), *record.notes()[1:]])
+                    raise SimdmError(f"{record.name}: cannot be continued: {notes}") from None
         run = load(folder)
     if not (folder / run_folder.SCENARIO).exists():
         run_folder.write_scenario(folder, run.scenario)
     if not (folder / run_folder.SUMMARY).exists():
         run_folder.write_summary(folder, run.summary)
     return run
-
-
-def _mend(log: run_folder.EventFile) -> None:
-    """Make the log end with a whole line."""
-    for _ in log.events():
-        pass
-    with log.path.open("r+b") as file:
-        file.truncate(log.whole_bytes)
-        file.seek(-1, os.SEEK_END)
-        if file.read(1) != b"\n":
-            file.write(b"\n")

@@ -48,7 +48,7 @@ def what_if(
             judged = any(event["event"] == "profile" for event in run.events)
             person = record.decision_maker(judge_of(part) if judged else None)
             roles = {"decision_maker": "recorded"}
-            agents = Agents(person, script=person.questions, roles=roles)
+            agents = Agents(person, script=record.script(part.interactions.count), roles=roles)
             recorded += ["questions", "answers"]
             simulated += ["search and learner"]
     if scenario.usage:

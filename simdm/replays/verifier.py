@@ -24,9 +24,10 @@ class Verifier:
     def __init__(self, recorded: Iterable[Event], beyond: Sink | None = None) -> None:
         self.confirmed = 0
         self._recorded, self._beyond = iter(recorded), beyond
+        self._next = next(self._recorded, None)
 
     def __call__(self, line: bytes) -> None:
-        recorded = next(self._recorded, None)
+        recorded = self._next
         if recorded is None:
             if self._beyond is None:
                 raise RecordEnds
@@ -36,10 +37,14 @@ class Verifier:
         if replayed != recorded and (found := _compare(recorded, replayed)):
             raise Differs(Difference(self.confirmed, recorded["event"], *found))
         self.confirmed += 1
+        self._next = next(self._recorded, None)
+        # At once, as the way to the next event may lead through an expensive evaluation.
+        if self._next is None and self._beyond is None:
+            raise RecordEnds
 
     def left_over(self) -> Difference | None:
         """A recorded event that the replay did not come to."""
-        if (event := next(self._recorded, None)) is None:
+        if (event := self._next) is None:
             return None
         return Difference(self.confirmed, event["event"], "event", event["event"], None)
 

@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING, Any
 
 from simdm.agents.artificial import ArtificialDecisionMaker
 from simdm.agents.judge import Judge
-from simdm.agents.protocol import DecisionMaker, Question
+from simdm.agents.protocol import DecisionMaker
 from simdm.analysis.summary import Summary
 from simdm.errors import InputError
 from simdm.log import FORMAT, Event, Listener, Sink, checksum
 from simdm.scenarios.scenario import Scenario
 from simdm.scenarios.search_part import SearchPart
 from simdm.simulation.clock import Clock
+from simdm.simulation.processes.interview import Script
 from simdm.simulation.processes.search_part import start_search
 
 if TYPE_CHECKING:
@@ -32,12 +33,13 @@ class Agents:
 
     decision_maker: DecisionMaker | None = None
     users: "Mapping[str, MobileUser] | None" = None
-    script: Mapping[int, Question] | None = None
-    """Recorded questions, to ask in place of the learner's."""
+    script: Script = field(default_factory=dict)
     evaluations: Iterable[Event] = ()
     """Logged evaluations of an expensive problem, not to be repeated."""
     roles: Mapping[str, str] = field(default_factory=dict)
     """Whether "decision_maker" or "mobile_users" are "recorded", "live" or a "stand-in"."""
+    carried: Mapping[str, Any] | None = None
+    """If an earlier `release` began the run: which, and how many `interactions` it had."""
 
 
 def simulate(
@@ -59,6 +61,7 @@ def simulate(
         seed=seed,
         agents={who: agents.roles.get(who, "artificial") for who, part in parts.items() if part},
         versions=versions(),
+        **({"carried": agents.carried} if agents.carried else {}),
         check=checksum({"scenario": scenario.tables, "seed": seed}),
     )
     if part := scenario.search:

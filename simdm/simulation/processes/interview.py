@@ -26,6 +26,9 @@ from simdm.search.solutions import Solutions
 from simdm.simulation.clock import Clock
 from simdm.simulation.processes.generations import Progress
 
+Script = Mapping[int, Question | None]
+"""Recorded questions by interaction, to ask in place of the learner's. None asks nothing."""
+
 SETTLED = 0.01
 """The doubt below which a question says that little is left to learn."""
 
@@ -41,8 +44,7 @@ class Interview:
     learner: Learner
     decision_maker: DecisionMaker
     progress: Progress
-    script: Mapping[int, Question] | None = None
-    """Recorded questions by interaction, to ask in place of the learner's."""
+    script: Script
     _shown: list[Matrix] = field(default_factory=list)
     _answers: list[Feedback] = field(default_factory=list)
     _stopped: bool = False
@@ -91,8 +93,8 @@ class Interview:
     def _next_question(
         self, interaction: int, offer: Solutions, pick: int, doubt: float
     ) -> Question | None:
-        if self.script is not None:
-            return self.script.get(interaction)
+        if interaction in self.script:
+            return self.script[interaction]
         sure = self.settings.when == "unsure" and doubt <= self.settings.doubt
         if len(offer) < 2 or sure or self._stopped:
             return None

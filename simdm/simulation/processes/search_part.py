@@ -1,13 +1,13 @@
 """Starting the processes of a scenario's search part."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
-from simdm.agents.protocol import DecisionMaker, Question
+from simdm.agents.protocol import DecisionMaker
 from simdm.log import Event
 from simdm.scenarios.search_part import SearchPart
 from simdm.simulation.clock import Clock
 from simdm.simulation.processes.generations import Progress, evolve
-from simdm.simulation.processes.interview import Interview
+from simdm.simulation.processes.interview import Interview, Script
 
 
 def start_search(
@@ -15,7 +15,7 @@ def start_search(
     part: SearchPart,
     seed: int,
     decision_maker: DecisionMaker,
-    script: Mapping[int, Question] | None,
+    script: Script,
     evaluations: Iterable[Event],
 ) -> None:
     """`evaluations` are those of an earlier log, which an expensive search need not repeat."""

@@ -17,14 +17,14 @@ if TYPE_CHECKING:
 @shared.set_option
 @shared.out_option("Write the replayed run here.")
 @shared.allow_option
-@click.option("--day-first/--month-first", default=None, help="How a table spells 01/02/2024.")
+@shared.dialect_options
 @shared.json_option
 def replay(
     source: str,
     overrides: dict[str, Any],
     out: Path | None,
     allow: tuple[str],
-    day_first: bool | None,
+    dialect: dict[str, Any],
     as_json: bool,
 ) -> None:
     """Confirm a run from its log, or ask "what if" with --set.
@@ -33,8 +33,7 @@ def replay(
     """
     from simdm import replays
 
-    if day_first is not None:
-        overrides["survey.day_first"] = day_first
+    overrides |= {f"survey.{name}": value for name, value in dialect.items()}
     with shared.stdout_kept_clean():
         result = replays.replay(source, overrides, out, allow=allow)
     of_a_run = isinstance(result, replays.Replay)

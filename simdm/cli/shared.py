@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -36,6 +37,27 @@ allow_option = click.option(
 
 def out_option(help: str) -> Any:
     return click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help=help)
+
+
+def _into_dialect(context: click.Context, option: click.Parameter, value: Any) -> None:
+    dialect = context.params.setdefault("dialect", {})
+    if value is not None:
+        dialect[option.name] = value
+
+
+def dialect_options(command: Any) -> Any:
+    """The command gets `dialect`, a dict of those fields of `tables.Dialect` that were given."""
+    option = partial(click.option, default=None, expose_value=False, callback=_into_dialect)
+    for decorate in (
+        option("--footer", type=click.IntRange(0), metavar="N", help="Rows to skip at the end."),
+        option("--time-unit", type=click.Choice(["seconds", "days"]), help="What 45364 counts."),
+        option("--year-first", is_flag=True, help="Read 24/03/13 as a date in 2024."),
+        option("--day-first/--month-first", help="How to read a date like 01/02/2024."),
+        option("--decimal", type=click.Choice([".", ","]), help="The table's decimal mark."),
+        option("--sheet", metavar="NAME", help="The workbook's sheet to read."),
+    ):
+        command = decorate(command)
+    return command
 
 
 def fresh_folder(parent: str, name: str) -> Path:

@@ -14,9 +14,8 @@ from simdm.configuration.parts import Choice
 from simdm.configuration.settings import SettingError, Settings, explained, refuse_unknown, within
 from simdm.errors import InputError, near_miss
 from simdm.preferences.learner import LEARNERS, Learner
-from simdm.preferences.surveys import Survey, read_survey
+from simdm.preferences.surveys import Layout, Survey, read_survey
 from simdm.preferences.tracker import Tracker
-from simdm.preferences.tracker.learner import MOST_OBJECTIVES
 from simdm.replays.answer_files import write_answers
 from simdm.replays.foretelling import Person, foretell, people_of, score
 from simdm.replays.portraits import portray
@@ -27,7 +26,7 @@ from simdm.simulation import run_folder
 from simdm.streams import stream
 
 FORMAT = 1
-MOST_OPTIONS = 100
+MOST_OPTIONS, MOST_OBJECTIVES = 100, 60
 # The other learners take milliseconds an answer. Unless one is asked for, they get about this many.
 SAMPLED_ANSWERS = 4_000
 
@@ -38,21 +37,10 @@ class AnswersReplay:
     folder: Path | None = None
 
 
-class Columns(Settings):
-    """The `survey` settings, for a table whose columns have unusual names."""
-
-    person: str | None = None
-    question: str | None = None
-    chosen: str | None = None
-    day: str | None = None
-    attributes: list[str] | None = None
-    day_first: bool | None = None
-
-
 class Request(Settings):
     """The settings that do not belong to a "what if"."""
 
-    survey: Columns = Columns()
+    survey: Layout = Layout()
     person: str | int | None = None
     learner: dict[str, Any] | str | None = None
 

@@ -1,18 +1,24 @@
 """A table of alternatives to choose among: a row for each, and a column for each objective."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from simdm.arrays import Matrix
-from simdm.tables.cells import is_missing, numeral
-from simdm.tables.numbers import is_id, is_remarks, numeric_columns, read_numbers
+from simdm.tables.cells import is_missing, key, numeral
+from simdm.tables.numbers import is_id, is_remarks, read_numbers
 from simdm.tables.source import Source
 from simdm.tables.table import Table, read_table
+from simdm.tables.totals import total_rows
 
 MAX_ALTERNATIVES = 100_000
 
 _LABEL = ("name", "label", "alternative", "option", "title", "model", "product", "item", "design")
+# Such as 12k, 2:30, 4/5 or ca. 12, which must not be lost as text. A date is no amount.
+_AMOUNT = re.compile(r"(?!\d+[-/.]\d+[-/.]\d)\W*(\w{1,3}\.? )?\d")
 
 
 @dataclass(frozen=True)
@@ -20,52 +26,68 @@ class Alternatives:
     labels: list[str]
     columns: list[str]
     values: Matrix
-    """A row for each label, and a column for each of `columns`."""
     notes: list[str] = field(default_factory=list)
-    """What was left out, in sentences for the user."""
+    """What was taken and what was left out, in sentences for the user."""
 
 
 def read_alternatives(
-    path: str | Path, columns: Sequence[str] | None = None, label: str | None = None
+    path: Any, columns: Sequence[str] | None = None, label: str | None = None, **dialect: Any
 ) -> Alternatives:
-    """Read the objectives in `columns`, by default all that hold numbers and are not ids.
-
-    Rows are labelled by the column `label`, by default one of names, text or ids, or else by their
-    numbers from 1.
-    """
+    """By default the `columns` are all with numbers but ids, and the `label` holds names or ids."""
     wanted = [[name] for name in (*(columns or ()), label) if name]
-    table = read_table(Source.read(path), wanted, MAX_ALTERNATIVES)
-    objectives = [table.column_called(name) for name in columns or ()]
+    table = read_table(Source.read(path, **dialect), wanted, MAX_ALTERNATIVES)
+    objectives = [table.column(name) for name in columns or ()]
     if len(set(objectives)) < len(objectives):
         raise table.source.error(f"a column is asked for twice in {list(columns or ())}.")
-    labelled = table.column_called(label) if label else _label_column(table, objectives)
+    labelled = table.column(label) if label else _label_column(table, objectives)
     if labelled is not None:
         first: dict[tuple[str, ...], int] = {}
-        rows = enumerate(zip(*table.columns, strict=True))
+        rows = enumerate(map(tuple, table.cells))
         table.keep([first.setdefault(row, index) == index for index, row in rows], "repeated")
-    objectives = objectives or numeric_columns(table, [labelled, table.find(_LABEL)])
-    labels = [""] * len(table.lines) if labelled is None else table.text(labelled)
-    return Alternatives(
-        labels=[text or str(number) for number, text in enumerate(labels, 1)],
-        columns=[table.names[column] for column in objectives],
-        values=read_numbers(table, objectives),
-        notes=table.notes,
-    )
+    objectives = objectives or _numeric_columns(table, labelled)
+    values, names = read_numbers(table, objectives, gaps=True), [table.names[c] for c in objectives]
+    is_total = total_rows(table, values, None if labelled is None else table.text(labelled))
+    table.keep(~is_total, "a total or another statistic of the other rows")
+    if np.isnan(values := values[~is_total]).any():
+        read_numbers(table, objectives)  # Names the gap.
+    for column, own in zip(objectives, values.T, strict=True):
+        is_dense = len(set(own)) == len(own) >= 0.8 * (np.ptp(own) + 1) and not (own % 1).any()
+        if is_dense and not columns and len(own) >= (3 if column == 0 and own[0] > 9 else 6):
+            fix = "Name the column as the `label`, or list the objectives in `columns`."
+            raise table.error(column, 0, f"is in a run of whole numbers, as ids are. {fix}")
+    texts = [""] * len(values) if labelled is None else table.text(labelled)
+    naming = "" if labelled is None else f", and {table.names[labelled]!r} as the names"
+    table.notes.insert(0, f"Read {', '.join(map(repr, names))} as the objectives{naming}.")
+    return Alternatives([str(t or n) for n, t in enumerate(texts, 1)], names, values, table.notes)
+
+
+def _numeric_columns(table: Table, labelled: int | None) -> list[int]:
+    """One number is enough, so that a column with gaps or typing errors is refused and not lost."""
+    numeric = []
+    for column, name in enumerate(table.names):
+        cells = set(table.text(column))
+        has_numbers = any(map(numeral, cells)) or all(map(_AMOUNT.match, cells))
+        if has_numbers and not name and column not in (0, labelled):
+            raise table.source.error(f"column {column + 1} holds numbers but has no name.")
+        if column == labelled or key(name) in _LABEL or not (key(name) or has_numbers):
+            continue
+        if is_id(name) or is_remarks(name) or not (has_numbers or all(map(is_missing, cells))):
+            reason = "it is an id" if is_id(name) else "it holds text"
+            table.notes.append(f"Left out the column {name!r}: {reason}.")
+        else:
+            numeric.append(table.column(name))
+    if not numeric:
+        raise table.source.error(f"found no column of numbers among {table.names[:20]!r:.400}.")
+    return numeric
 
 
 def _label_column(table: Table, objectives: list[int]) -> int | None:
-    named = table.find_filled(_LABEL)
-    if named is not None and named not in objectives:
+    if (named := table.find(_LABEL)) not in (None, *objectives):
         return named
-    ids, texts = [], []
-    for column, name in enumerate(table.names):
-        if column in objectives or is_remarks(name):
-            continue
-        if is_id(name) and (name or column == 0):
-            ids.append(column)
-        elif _holds_names(table.text(column), is_first=column == 0):
-            texts.append(column)
-    return next(iter(texts + ids), None)
+    free = [at for at, name in enumerate(table.names) if not (at in objectives or is_remarks(name))]
+    ids = [at for at in free if is_id(table.names[at]) and (table.names[at] or at == 0)]
+    texts = (at for at in free if _holds_names(table.text(at), is_first=at == 0))
+    return next(texts, ids[0] if ids else None)
 
 
 def _holds_names(cells: list[str], *, is_first: bool) -> bool:
@@ -74,8 +96,6 @@ def _holds_names(cells: list[str], *, is_first: bool) -> bool:
     if 2 * len(different) <= len(cells):
         return False
     if not is_first:
-        return not any(map(numeral, different))
-    if any(cell.isdecimal() and len(cell) > 1 and cell[0] == "0" for cell in different):
-        return True
-    words = sum(cell[0].isalpha() and not is_missing(cell) for cell in different)
-    return 2 * words > len(different) or not any(map(numeral, different))
+        return not any(map(numeral, different)) and not all(map(_AMOUNT.match, different))
+    words = sum(not (cell[0].isdigit() or numeral(cell) or is_missing(cell)) for cell in different)
+    return 2 * words > len(different) or any(re.fullmatch(r"0\d+", cell) for cell in different)

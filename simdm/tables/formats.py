@@ -1,116 +1,173 @@
-"""Separated text, JSON and workbooks as numbered rows of text."""
+"""Separated text, JSON, workbooks, Parquet and DataFrames as rows of text under a header."""
 
 import csv
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
-from simdm.errors import InputError
-from simdm.tables.header import HEAD_ROWS, Wanted, find_header, named_header
-from simdm.tables.source import MAX_BYTES, Source
+from simdm.errors import InputError, near_miss
+from simdm.tables.cells import cell_of, key, numeral, tidy
+from simdm.tables.source import MAX_BYTES, Source, option
 
+Wanted = Sequence[Collection[str]]
+"""For each column that a reader needs, the names that it may go by."""
+
+HEAD_ROWS = 100
 MAX_COLUMNS = 1_000
 MAX_CELLS = 50_000_000
 MAX_SHEET_CELLS = 20_000_000
 
-Rows = Iterator[tuple[int, list[str]]]
-"""Each row with the number of its line."""
-
-# Text below a comment or a code fence counts too, so that the message is about JSON.
 _JSON = re.compile(rb"((//|```).*\n)?\s*(\[\s*)?\{\s*[\"}]")
-_FILLED_CELL = re.compile(rb"""\sr=["']([A-Za-z]+)(\d+)[^<>]*(?<!/)>""")
+_FILLED_CELL = re.compile(rb"""\sr=["']([A-Z]{1,4})(\d{1,10})[^<>]*(?<!/)>""", re.I)
 
 
-def read_rows(source: Source, wanted: Wanted) -> tuple[Rows, str]:
-    """The rows and the separator, which is empty where the format has numbers of its own."""
+class Rows(NamedTuple):
+    """All cells in one list, which takes a fraction of the time of a list for each row."""
+
+    cells: list[str]
+    ends: Sequence[int]
+    lines: Sequence[int]
+    separator: str = ""
+
+
+def rows_of(records: Iterable[Iterable[object]], first_line: int = 1) -> Rows:
+    cells: list[str] = []
+    ends = [len(cells.__iadd__(map(cell_of, record))) for record in records]
+    return Rows(cells, ends, range(first_line, first_line + len(ends)))
+
+
+def read_rows(source: Source, wanted: Wanted, max_rows: int) -> Rows:
     if source.data.startswith(b"PK\x03\x04"):
-        return _workbook_rows(source, wanted), ""
-    source.check_text()
+        return _workbook_rows(source, wanted)
+    if source.frame is not None or source.data.startswith(b"PAR1\x15"):
+        return _frame_rows(source)
     if _JSON.match(source.data):
-        return _json_rows(source), ""
-    if max(map(source.data.count, b"\t;|,\n")) > MAX_CELLS:
-        raise source.error(f"the table has more than the limit of {MAX_CELLS:,} cells.")
+        return _json_rows(source)
+    lines_in_all, *separators = map(source.data.count, b"\n\t;|,")
+    if lines_in_all > 2 * (max_rows + HEAD_ROWS) or max(separators) > MAX_CELLS:
+        raise source.error(f"past the limit of {max_rows:,} rows or {MAX_CELLS:,} cells.")
+    text = io.StringIO(tidy(source.text()), newline=None)
     # A comma comes last, to lose ties: it also turns up in names and numbers.
-    separator = max("\t;|,", key=lambda separator: _fit(source, separator, wanted))
-    return _separated_rows(source, separator), separator
+    separator = max("\t;|,", key=lambda separator: _fit(text, separator, wanted))
+    cells: list[str] = []
+    ends: list[int] = []
+    reader, fault = _reader(text, separator), None
+    try:
+        ends.extend(map(len, map(cells.__iadd__, reader)))
+    except csv.Error as error:
+        fault = f"cannot be split into cells: {error}. Check its quotes."
+    lines: Sequence[int] = range(1, len(ends) + 2)
+    if reader.line_num != len(ends):  # A cell holds a line break.
+        reader = _reader(text, separator)
+        lines = [1, *(reader.line_num + 1 for _ in islice(reader, len(ends)))]
+    if fault:
+        raise source.error(fault, lines[-1])
+    return Rows([*map(str.strip, cells)], ends, lines[:-1], separator)
 
 
-def _fit(source: Source, separator: str, wanted: Wanted) -> tuple[bool, bool, int, bool]:
+def find_header(head: Sequence[list[str]], wanted: Wanted) -> tuple[bool, int | None]:
+    """Whether a row names every wanted column, and which. Else the header is the fullest row of
+    words above the first full row that holds a number other than a year."""
+    needs = [set(map(key, names)) for names in wanted]
+    for index, row in enumerate(head if wanted else ()):
+        if all(not names.isdisjoint(map(key, row)) for names in needs):
+            return True, index
+    rows = [list(filter(None, map(str.strip, row))) for row in head]
+    sizes = Counter(len(row) for row in rows if row)
+    usual = max(sizes, key=lambda size: (size > 1, sizes[size], size), default=0)
+    header, fullest = None, min(usual, 2) - 1
+    for index, row in enumerate(rows):
+        if any(numeral(cell) and not re.fullmatch(r"(19|20)\d\d", cell) for cell in row):
+            if len(row) >= usual:
+                break
+        elif min(len(row), usual) > max(fullest, 0):
+            header, fullest = index, min(len(row), usual)
+    return False, header
+
+
+def _reader(text: io.StringIO, separator: str, strict: bool = True) -> Any:
+    text.seek(0)
+    # Unless strict, a quote that is never closed swallows the rest of the file.
+    return csv.reader(text, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _fit(text: io.StringIO, separator: str, wanted: Wanted) -> tuple[bool, bool, int, bool]:
     """How much the top of the file looks like a table when split at `separator`."""
     head: list[list[str]] = []
     with suppress(csv.Error):  # Reported when the file is read.
-        reader = csv.reader(source.lines(), delimiter=separator, skipinitialspace=True)
-        head.extend(row[: MAX_COLUMNS + 1] for row in islice(reader, HEAD_ROWS))
-    header = find_header(head, wanted)
-    if header is None or len(head[header]) < 2:
+        head.extend(row[:MAX_COLUMNS] for row in islice(_reader(text, separator, False), HEAD_ROWS))
+    is_named, top = find_header(head, wanted)
+    if top is None or len(head[top]) < 2:
         return False, False, 0, separator == ","
-    matching = sum(1 if len(row) == len(head[header]) else -1 for row in head[header:] if row)
-    return named_header(head, wanted) is not None, True, matching, False
-
-
-def _separated_rows(source: Source, separator: str) -> Rows:
-    # Unless strict, a quote that is never closed swallows the rest of the file.
-    reader = csv.reader(source.lines(), delimiter=separator, skipinitialspace=True, strict=True)
-    line = 1
-    try:
-        for row in reader:
-            yield line, row
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise source.error(
-            f"cannot be split into cells: {error}. Check its quotes.", line
-        ) from None
+    matching = sum(1 if len(row) == len(head[top]) else -1 for row in head[top:] if row)
+    return is_named, True, matching, False
 
 
 def _json_rows(source: Source) -> Rows:
-    """The keys of all objects, and then their values. An array's objects are numbered from 1."""
-    names: dict[str, object] = {}
-    for line, record in _json_objects(source):
-        names.update(record)
-        if len(names) > MAX_COLUMNS:
-            raise source.error(f"more than the limit of {MAX_COLUMNS:,} different keys.", line)
-    yield 1, list(names)
-    for line, record in _json_objects(source):
-        yield line, [*map(_text, map(record.get, names))]
+    """The keys of all objects, and then their values. The objects are numbered from 1."""
+    text = source.text()
+    if not re.match(r"\s*\[", text):  # No string holds a line break, so none is changed.
+        text = "[" + re.sub(r"\}(?=[ \t]*[\r\n]\s*[{\[])", "},", text) + "]"
+    records = source.json(text)
+    if strays := [line for line, record in enumerate(records, 1) if not isinstance(record, dict)]:
+        raise source.error('expected an object, such as {"name": "value"}.', strays[0])
+    names = list(dict.fromkeys(chain.from_iterable(records)))
+    if len(names) > MAX_COLUMNS or len(names) * len(records) > MAX_CELLS:
+        raise source.error(f"past the limit of {MAX_COLUMNS:,} keys or {MAX_CELLS:,} cells.")
+    return rows_of(chain([names], (map(record.get, names) for record in records)), first_line=0)
 
 
-def _json_objects(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
-    if re.match(rb"\s*\[", source.data):
-        records: Iterator[tuple[int, Any]] = enumerate(source.json(source.data), 1)
-    else:
-        lines = enumerate(map(str.strip, source.lines()), 1)
-        records = ((line, source.json(text, line)) for line, text in lines if text)
-    for line, record in records:
-        if not isinstance(record, dict):
-            raise source.error('expected an object, such as {"name": "value"}.', line)
-        yield line, record
+def _frame_rows(source: Source) -> Rows:
+    import narwhals
+
+    try:
+        if (native := source.frame) is None:
+            from pyarrow import parquet
+
+            native = parquet.ParquetFile(io.BytesIO(source.data)).read()
+        frame = narwhals.from_native(native, eager_only=True)
+        if (index := narwhals.maybe_get_index(frame)) is not None and any(index.names):
+            frame = narwhals.from_native(native.reset_index())
+        columns = [zip(own.to_list(), own.is_null(), strict=True) for own in frame.iter_columns()]
+    except ImportError:
+        raise source.error("Parquet needs pyarrow: pip install 'simdm[parquet]'.") from None
+    except (TypeError, ValueError, OverflowError, OSError, NotImplementedError) as error:
+        raise source.error(f"not a readable DataFrame or Parquet file: {error!s:.99}") from None
+    values = ([None if is_null else value for value, is_null in own] for own in columns)
+    return rows_of(chain([frame.columns], zip(*values, strict=True)))
 
 
 def _workbook_rows(source: Source, wanted: Wanted) -> Rows:
-    """The first visible sheet that names the wanted columns, or else that looks like a table."""
+    """The sheet asked for, or else the only visible one that holds the table."""
     from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
-    best: tuple[tuple[bool, bool], Rows] | None = None
+    asked, fits = source.dialect.sheet, {}
     try:
         _check_workbook_size(source)
         book = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
-        for about in book.sheets_metadata:
-            if about.visible != SheetVisibleEnum.Visible:
-                continue
-            sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
-            rows = ([*map(_text, row)] for row in (sheet.iter_rows() if sheet.height else ()))
-            head = list(islice(rows, HEAD_ROWS))
-            header = find_header(head, wanted)
-            is_table = header is not None and sum(map(bool, head[header])) > 1
-            fit = named_header(head, wanted) is not None, is_table
-            if best is None or fit > best[0]:
-                best = fit, enumerate(chain(head, rows), 1)
-        if best:
-            yield from best[1]
+        if asked and asked not in book.sheet_names:
+            raise source.error(f"there is no sheet {asked!r}. {near_miss(asked, book.sheet_names)}")
+        visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        for name in [asked] if asked else visible:
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            head = [[*map(cell_of, row)] for row in sheet.to_python(nrows=HEAD_ROWS)]
+            is_named, top = find_header(head, wanted)
+            fits[name] = is_named, top is not None and sum(map(bool, head[top])) > 1, bool(head)
+        first, *others = [name for name, fit in fits.items() if fit == max(fits.values())]
+        if others:
+            fix = f"Join them, or name one with {option('sheet')}."
+            raise source.error(f"the sheets {first!r} and {others[0]!r} both hold a table. {fix}")
+        sheet = book.get_sheet_by_name(first, load_merged_cells=True)
+        values = sheet.to_python(skip_empty_area=False)
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+            for row in values[top + 1 : bottom + 1]:
+                row[left : left + 1] = values[top][left : left + 1]
+        return rows_of(values)
     except InputError:
         raise
     except Exception as error:  # A damaged archive fails in a dozen ways.
@@ -125,25 +182,10 @@ def _check_workbook_size(source: Source) -> None:
         if "xl/workbook.xml" not in archive.namelist():
             raise source.error("a zip file, but not an xlsx workbook. Unpack it, or save as xlsx.")
         for part in archive.infolist():
-            letters, height = set(), 0
-            for address in _FILLED_CELL.finditer(archive.read(part)):
-                letters.add(address[1][:4])
-                height = max(height, int(address[2][:10]))
-            width = max(map(_column_number, letters), default=0)
+            addresses = _FILLED_CELL.findall(archive.read(part))
+            height = max((int(row) for _, row in addresses), default=0)
+            last = max({(len(at), at.upper()) for at, _ in addresses}, default=(0, b""))[1]
+            width = sum(26**place * (letter - 64) for place, letter in enumerate(last[::-1]))
             if width * height > MAX_SHEET_CELLS:
-                raise source.error(
-                    f"a sheet spans {height:,} rows and {width:,} columns, more than the limit of "
-                    f"{MAX_SHEET_CELLS:,} cells. Delete the cells that lie outside the table."
-                )
-
-
-def _column_number(letters: bytes) -> int:
-    return sum(26**place * (letter - 64) for place, letter in enumerate(letters.upper()[::-1]))
-
-
-def _text(value: object) -> str:
-    if isinstance(value, str):
-        return value
-    if isinstance(value, float):
-        return repr(value).removesuffix(".0")
-    return "" if value is None else str(value)
+                cause = f"a sheet spans {height:,} rows and {width:,} columns, past the limit of"
+                raise source.error(f"{cause} {MAX_SHEET_CELLS:,} cells. Delete the stray cells.")

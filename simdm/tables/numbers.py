@@ -1,118 +1,80 @@
-"""Columns of numbers. Whether a point or a comma marks decimals is decided from all of them."""
+"""Columns of numbers. Each column must settle its own decimal mark, or be told it."""
 
 import math
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from simdm.arrays import Matrix
-from simdm.tables.cells import Numeral, is_missing, key, numeral, quoted
+from simdm.tables.cells import Exact, Numeral, is_missing, numeral, quoted
+from simdm.tables.source import option
 from simdm.tables.table import Table
 
-_ID = re.compile(r"(?i:|#|no\.?|nr\.?|row|index|key|code|sku|unnamed: 0|(.*[\W_])?id)|.*[a-z]I[dD]")
-_REMARKS = ("remark", "note", "comment")
-_PLAIN = re.compile(r"-?\d+(\.\d+)?([eE][-+]?\d\d?)?", re.ASCII)
+is_remarks = re.compile(r"(?i)remark|note|comment").match
+is_id = re.compile(
+    r"(?i:#|row|index|key|code|sku|rank|unnamed: 0|(.*[\W_])?(id|no|nr)\.?)?|.*[a-z]I[dD]"
+).fullmatch
+_PLAIN = re.compile(r"-?(\d+|0\.\d+|\d+\.(\d\d?|\d{4,}))([eE][-+]?\d\d?)?", re.ASCII)
 
 
-def is_remarks(name: str) -> bool:
-    return key(name).startswith(_REMARKS)
-
-
-def is_id(name: str) -> bool:
-    """Whether a column of this name tells rows apart, even if it holds numbers."""
-    return bool(_ID.fullmatch(name))
-
-
-def numeric_columns(table: Table, taken: Collection[int | None]) -> list[int]:
-    """The columns that measure something. The others are noted.
-
-    One number is enough, so that a column with gaps or typing errors is refused and not lost.
-    """
-    numeric = []
-    for column, name in enumerate(table.names):
-        if column in taken:
-            continue
-        cells = set(table.text(column))
-        has_numbers = any(map(numeral, cells))
-        is_unfilled = bool(key(name)) and not is_remarks(name) and all(map(is_missing, cells))
-        if has_numbers and not name and column > 0:
-            raise table.source.error(f"column {column + 1} holds numbers but has no name.")
-        if (has_numbers or is_unfilled) and not is_id(name):
-            numeric.append(table.column_called(name))
-        elif key(name):
-            reason = "it is an id" if has_numbers else "it holds no numbers"
-            table.notes.append(f"Left out the column {name!r}: {reason}.")
-    if not numeric:
-        names = ", ".join(map(quoted, table.names[:20]))
-        raise table.source.error(f"found no column of numbers to compare among {names}.")
-    return numeric
-
-
-def read_numbers(table: Table, columns: Sequence[int]) -> Matrix:
-    """A finite number for each row and each of `columns`."""
-    texts = [table.text(column) for column in columns]
-    is_plain = table.separator != ";" and all(all(map(_PLAIN.fullmatch, c)) for c in texts)
-    if is_plain and np.isfinite(values := np.array(texts, float)).all():
-        return np.ascontiguousarray(values.T)
-
-    numerals = [_numerals(table, *pair) for pair in zip(columns, texts, strict=True)]
-    marks = [_evident_marks(found, table.separator) for found in numerals]
-    elsewhere = set().union(*marks)
+def read_numbers(table: Table, columns: Sequence[int], *, gaps: bool = False) -> Matrix:
+    """A finite number for each row and each of `columns`, or with `gaps` NaN for a missing one."""
     values = np.empty((len(table.lines), len(columns)))
-    for place, (column, cells) in enumerate(zip(columns, texts, strict=True)):
-        value_of = {}
-        for cell, found in numerals[place].items():
-            readings = set(found.readings.values())
-            if len(readings) == 1:
-                value_of[cell] = readings.pop()
-            elif mark := _decimal_mark(cell, marks[place], elsewhere, table.separator):
-                value_of[cell] = found.readings[mark]
+    written, asked = {}, table.source.dialect.decimal
+    for place, column in enumerate(columns):
+        different = dict.fromkeys(cells := table.text(column))
+        is_plain = all(map(_PLAIN.fullmatch, different)) and max(map(len, different)) < 200
+        if is_plain and asked != ",":
+            values[:, place] = [*map(float, cells)]
+        else:
+            present = [cell for cell in different if not (gaps and is_missing(cell))]
+            written[place] = {cell: _numeral(table, column, cell) for cell in present}
+    has_commas = any(_proven(numerals) == {","} for numerals in written.values())
+    for place, numerals in written.items():
+        cells, value_of, first = table.text(columns[place]), {}, next(iter(numerals), "")
+        mark = asked or _decimal_mark(numerals, table.separator, has_commas)
+        for cell, (readings, unit) in numerals.items():
+            own = sorted(set(readings.values()), key=abs)
+            if unit != numerals[first].unit:
+                fault = f"and {quoted(first)} are not in the same unit. Write plain numbers."
+            elif isinstance(cell, Exact) or mark in readings or (len(own) == 1 and not asked):
+                value_of[cell] = readings.get("." if isinstance(cell, Exact) else mark, own[0])
+                continue
+            elif asked:
+                fault = f"is not a number with the decimal mark {asked!r}."
             else:
-                small, large = sorted(readings, key=abs)
-                fix = f"Write {large:.0f} without a separator, or {small:.4f} with four decimals."
-                fault = f"{quoted(cell)} could be {small:g} or {large:.0f}"
-                raise table.error(column, cells.index(cell), f"{fault}. {fix}")
-        values[:, place] = [*map(value_of.__getitem__, cells)]
+                fault = f"could be {own[0]:g} or {own[1]:.0f}. Say which with {option('decimal')}."
+            raise table.error(columns[place], cells.index(cell), fault)
+        values[:, place] = [value_of.get(cell, np.nan) for cell in cells]
     return values
 
 
-def _numerals(table: Table, column: int, cells: list[str]) -> dict[str, Numeral]:
-    """Each different cell of a column, all in one unit."""
-    numerals: dict[str, Numeral] = {}
-    for cell in dict.fromkeys(cells):
-        found = numeral(cell)
-        if found is None or not all(map(math.isfinite, found.readings.values())):
-            if is_missing(cell):
-                fault = f"the number is missing{f' ({quoted(cell)})' if cell else ''}"
-            else:
-                fault = f"{quoted(cell)} is not a number"
-            fix = "Write one, delete the row, or leave this column out."
-            raise table.error(column, cells.index(cell), f"{fault}. {fix}")
-        numerals[cell] = found
-        if found.unit != numerals[cells[0]].unit:
-            fault = f"{quoted(cell)} and {quoted(cells[0])} are not in the same unit"
-            raise table.error(column, cells.index(cell), f"{fault}. Write plain numbers.")
-    return numerals
+def _numeral(table: Table, column: int, cell: str) -> Numeral:
+    found = numeral(cell)
+    if found is None or not all(map(math.isfinite, found.readings.values())):
+        fault = "shows that the number is missing" if is_missing(cell) else "is not a number"
+        fix = "Write one, delete the row, or name the columns to read without this one."
+        raise table.error(column, table.text(column).index(cell), f"{fault}. {fix}")
+    return found
 
 
-def _evident_marks(numerals: dict[str, Numeral], separator: str) -> set[str]:
+def _proven(numerals: dict[str, Numeral]) -> set[str]:
     """The decimal marks that some cell proves, as 12,5 does and 1,250 does not."""
-    marks: set[str] = set()
-    for cell, found in numerals.items():
-        # A workbook's own numbers have a point wherever it was made, and so prove nothing.
-        if len(found.readings) == 1 and (separator or "," in cell):
-            marks.update(found.readings)
-        elif found.unit in ("$", "£") and "," in cell:
-            marks.add(".")
-    return marks
+    typed = (found for cell, found in numerals.items() if not isinstance(cell, Exact))
+    return {mark for found in typed if len(found.readings) == 1 for mark in found.readings}
 
 
-def _decimal_mark(cell: str, own: set[str], elsewhere: set[str], separator: str) -> str | None:
-    """The mark in a cell such as 1.250 or 1,250, from its own column or else from the others."""
-    if "." in cell and not separator:
-        return None if "," in own else "."
-    if marks := own or elsewhere:
-        return min(marks) if len(marks) == 1 else None
-    # Semicolons separate cells where the comma marks decimals.
-    return "." if "." in cell and separator != ";" else None
+def _decimal_mark(numerals: dict[str, Numeral], separator: str, has_commas: bool) -> str:
+    """The mark in cells such as 1.250 or 1,250, or nothing where the file leaves it open."""
+    if proven := _proven(numerals):
+        return proven.pop() if len(proven) == 1 else ""
+    if has_commas:  # Semicolons separate cells where the comma marks decimals.
+        return "," if separator == ";" else ""
+    unit = max((found.unit for found in numerals.values()), default="")
+    if any("," in cell for cell in numerals):
+        return "." if unit in ("$", "£") else ""
+    # A program writes 1.234, but neither 950 beside it nor a 0 at the end of every number.
+    is_grouped = all(cell.endswith("0") for cell in numerals if "." in cell)
+    is_grouped |= any(re.fullmatch(r"-?\d{3}", cell) for cell in numerals)
+    return "" if unit or is_grouped or separator == ";" else "."

@@ -1,69 +1,95 @@
-"""A user's file in memory, unpacked and within the size limit."""
+"""A user's file in memory, unpacked and within the size limit, or their DataFrame."""
 
 import gzip
 import io
+import json
 import zlib
 from codecs import BOM_UTF8
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
-import orjson
+from pydantic import NonNegativeInt
 
+from simdm.configuration.settings import Settings, explained
 from simdm.errors import InputError
+from simdm.tables.cells import Exact
 
 MAX_BYTES = 500_000_000
-"""The largest file, once unpacked."""
+
+
+class Dialect(Settings):
+    """What a file may leave open. Every reader takes these as keywords."""
+
+    sheet: str | None = None
+    """The name of the workbook's sheet to read."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark, which settles 1.250."""
+    day_first: bool | None = None
+    """Whether 01/02/2024 is in February."""
+    year_first: bool | None = None
+    """Whether 24/03/13 is in 2024."""
+    time_unit: Literal["seconds", "days"] | None = None
+    """What a time such as 45364 counts: seconds, or a spreadsheet's days."""
+    footer: NonNegativeInt | None = None
+    """How many rows at the end are totals or remarks, and not data."""
+
+
+def option(name: str) -> str:
+    return f"--{name.replace('_', '-')} (`{name}` in Python and in scenarios)"
 
 
 @dataclass(frozen=True)
 class Source:
-    path: Path
-    data: bytes
+    name: str
+    dialect: Dialect
+    data: bytes = b""
+    frame: Any = None
+    private: bool = False  # Messages quote none of its words.
 
     @classmethod
-    def read(cls, path: str | Path, limit: int = MAX_BYTES) -> Self:
-        path, content = Path(path), io.BytesIO()
-        too_large = InputError(f"{path}: the file holds more than the limit of {limit:,} bytes.")
-        try:
-            if path.stat().st_size > limit:
-                raise too_large
-            with path.open("rb") as file:
-                stream = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
-                while content.tell() <= limit and (chunk := stream.read(1 << 20)):
-                    content.write(chunk)
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise InputError(f"{path}: the gzip file is damaged: {error}.") from None
-        except OSError as error:
-            raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
-        data = content.getvalue()
-        if len(data) > limit:
-            raise too_large
-        if not data or data.isspace():
-            raise InputError(f"{path}: the file is empty.")
-        return cls(path, data.removeprefix(BOM_UTF8))
+    def read(cls, given: Any, limit: int = MAX_BYTES, **options: Any) -> Self:
+        with explained(name := str(given) if isinstance(given, str | Path) else "the DataFrame"):
+            dialect = Dialect.model_validate(options)
+            if isinstance(given, str | Path):
+                return cls(name, dialect, _unpacked(Path(given), limit))
+        return cls(name, dialect, frame=given)
 
     def error(self, message: str, line: int | None = None) -> InputError:
-        return InputError(f"{self.path}: {f'line {line}: ' if line else ''}{message}")
+        return InputError(f"{self.name}: {f'line {line}: ' if line else ''}{message}")
 
-    def check_text(self) -> None:
-        """Refuse anything but UTF-8 text."""
+    def text(self) -> str:
         try:
-            self.data.decode()
-            fault, cause = self.data.find(b"\0"), "not UTF-8 text: it holds a NUL byte"
+            text, fault = self.data.decode(), self.data.find(b"\0")
         except UnicodeDecodeError as error:
-            fault, cause = error.start, "not UTF-8 text"
+            fault = error.start
         if fault >= 0:
             line = self.data.count(b"\n", 0, fault) + 1
-            raise self.error(f"{cause}. Save the file as UTF-8, or as xlsx.", line)
+            raise self.error("not UTF-8 text. Save the file as UTF-8, or as xlsx.", line)
+        return text
 
-    def lines(self) -> io.TextIOWrapper:
-        return io.TextIOWrapper(io.BytesIO(self.data), encoding="utf-8")
-
-    def json(self, text: str | bytes, first_line: int = 1) -> Any:
-        """Parse the part of the file that starts at `first_line`."""
+    def json(self, text: str) -> Any:
+        """Numbers stay text, so that a long id loses no digit."""
         try:
-            return orjson.loads(text)
-        except orjson.JSONDecodeError as error:
-            line = first_line + error.lineno - 1
-            raise self.error(f"not valid JSON: {error.msg}.", line) from None
+            return json.loads(text, parse_int=str, parse_float=Exact, parse_constant=str)
+        except (ValueError, RecursionError) as error:
+            raise self.error(f"not valid JSON: {error}.", getattr(error, "lineno", 0)) from None
+
+
+def _unpacked(path: Path, limit: int) -> bytes:
+    content = io.BytesIO()
+    try:
+        size = path.stat().st_size
+        with path.open("rb") as file:
+            stream = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+            while size <= limit and (chunk := stream.read(1 << 20)):
+                content.write(chunk)
+                size = content.tell()
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or f"the gzip file is damaged: {error}"
+        raise InputError(f"cannot be read: {cause}.") from None
+    if size > limit:
+        raise InputError(f"the file holds more than the limit of {limit:,} bytes.")
+    if not (data := content.getvalue().removeprefix(BOM_UTF8)) or data.isspace():
+        raise InputError("the file is empty.")
+    return data

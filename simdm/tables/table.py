@@ -1,24 +1,21 @@
-"""A table without its titles, empty rows and footer, whose cells remember their lines."""
+"""A table without its titles, empty rows and closing remarks, whose rows remember their lines."""
 
 import re
-from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, compress, islice
+from itertools import pairwise
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from simdm.arrays import Indices, Mask
 from simdm.errors import InputError, near_miss
-from simdm.tables.cells import key, numeral, quoted, tidy
-from simdm.tables.formats import MAX_CELLS, MAX_COLUMNS, Rows, read_rows
-from simdm.tables.header import HEAD_ROWS, Wanted, find_header
+from simdm.tables import formats
+from simdm.tables.cells import key, numeral, quoted
+from simdm.tables.formats import HEAD_ROWS, MAX_CELLS, MAX_COLUMNS, Rows, Wanted
 from simdm.tables.source import Source
 
-# How the first cell of a footer's row starts, and what else may stand in a row by itself.
-_FOOTER = re.compile(
-    r"((grand )?totals?( rows| events| records)?|sum|average|mean):?$|# |```|(total|source|note)s?:"
-    r"|(created|generated|exported|printed)(:| (\d|(by|on|at|with|from)\b))",
-    re.I,
-)
-_REMARK = re.compile(r"^(end\b|page \d|[-=*_#]{3}|\(?\d+ (rows?|records?)\b)|: | .* .*\.$", re.I)
+_SENTENCE = re.compile(r"^[-=*_#`(]|: | [a-z]+ |^\d+ [a-z]+s$")
 
 
 @dataclass
@@ -26,144 +23,98 @@ class Table:
     source: Source
     separator: str
     names: list[str]
-    columns: list[list[str]] = field(default_factory=list)
-    lines: Sequence[int] = ()
+    cells: NDArray[np.object_]
+    lines: Indices
     notes: list[str] = field(default_factory=list)
-    """What was left out, in sentences for the user."""
 
     def find(self, names: Iterable[str]) -> int | None:
-        """The column that goes by the earliest of `names`."""
+        """The column that goes by the earliest of `names`, unless it is empty throughout."""
         keys = [key(name) for name in self.names]
         for name in names:
             if keys.count(key(name)) > 1:
                 raise self.source.error(f"two columns are called {name!r}. Rename one of them.")
-            if key(name) in keys:
+            if key(name) in keys and any(self.cells[:, keys.index(key(name))]):
                 return keys.index(key(name))
         return None
 
-    def find_filled(self, names: Iterable[str]) -> int | None:
-        """An optional column, unless it is empty throughout."""
-        column = self.find(names)
-        return column if column is not None and any(map(str.strip, self.columns[column])) else None
-
-    def column_called(self, name: str) -> int:
-        """The column that the user asked for."""
+    def column(self, name: str) -> int:
         column = self.names.index(name) if self.names.count(name) == 1 else self.find([name])
         if column is None:
-            raise self.source.error(f"there is no column {name!r}. {near_miss(name, self.names)}")
-        return column
-
-    def column_for(self, role: str, names: Sequence[str], asked: str | None) -> int:
-        """A column that a reader cannot do without: the one asked for, or else a usual one."""
-        if asked:
-            return self.column_called(asked)
-        column = self.find(names)
-        if column is None:
-            raise self.source.error(
-                f"no column holds the {role}: found {', '.join(map(quoted, self.names[:20]))}. "
-                f"Call one of them {names[0]!r}, or say which it is."
-            )
+            hint = "" if self.source.private else near_miss(name, self.names[:100])
+            raise self.source.error(f"there is no column {name!r}. {hint}".strip())
         return column
 
     def text(self, column: int) -> list[str]:
-        cells = self.columns[column]
-        if "".join(cells).isascii():
-            return [*map(str.strip, cells)]
-        tidied = {cell: tidy(cell) for cell in set(cells)}
-        return [*map(tidied.__getitem__, cells)]
+        return self.cells[:, column].tolist()
 
-    def keep(self, rows: Sequence[bool], others: str) -> None:
-        """Keep the marked rows, and note that the others were skipped."""
-        if all(rows):
-            return
-        first = self.lines[rows.index(False)]
-        self.notes.append(skipped(rows.count(False), others, first))
-        self.columns = [list(compress(cells, rows)) for cells in self.columns]
-        self.lines = array("q", compress(self.lines, rows))
+    def keep(self, rows: ArrayLike, others: str) -> None:
+        """Keep the marked rows, and note why the others were skipped."""
+        if not (kept := np.asarray(rows, bool)).all():
+            self.notes.append(skipped(self.lines[~kept], others))
+            self.cells, self.lines = self.cells[kept], self.lines[kept]
 
-    def error(self, column: int, row: int, message: str) -> InputError:
-        place = f"line {self.lines[row]}, column {self.names[column]!r}"
-        return self.source.error(f"{place}: {message}")
+    def error(self, column: int, row: int, fault: str) -> InputError:
+        """The `fault` continues a sentence that begins with the cell."""
+        cell, place = self.cells[row, column], f"line {self.lines[row]}"
+        is_secret = self.source.private and not re.fullmatch(r"[-+\d\s/.,:TZAPME]*", cell)
+        subject = quoted(cell) if cell and not is_secret else "the cell"
+        return self.source.error(f"{place}, column {self.names[column]!r}: {subject} {fault}")
 
 
-def skipped(count: int, what: str, first_line: int) -> str:
-    if count == 1:
-        return f"Skipped line {first_line}: {what}."
-    return f"Skipped {count:,} lines, the first at line {first_line}: {what}."
+def skipped(lines: Sequence[int] | Indices, why: str) -> str:
+    many = f"{len(lines):,} lines, the first at " if len(lines) > 1 else ""
+    return f"Skipped {many}line {lines[0]}: {why}."
 
 
-def read_table(source: Source, wanted: Wanted, max_rows: int) -> Table:
-    rows, separator = read_rows(source, wanted)
-    if separator and source.data.count(b"\n") > 2 * (max_rows + HEAD_ROWS):
-        raise source.error(f"the table has more than the limit of {max_rows:,} rows.")
-    head = list(islice(rows, HEAD_ROWS))
-    if any(len(row) > MAX_COLUMNS and any(row[MAX_COLUMNS:]) for _, row in head):
+def read_table(source: Source, wanted: Wanted, max_rows: int, rows: Rows | None = None) -> Table:
+    cells, ends, lines, separator = rows or formats.read_rows(source, wanted, max_rows)
+    head = [cells[start:end] for start, end in pairwise([0, *ends[:HEAD_ROWS]])]
+    if any(any(row[MAX_COLUMNS:]) for row in head):
         raise source.error(f"the table has more than the limit of {MAX_COLUMNS:,} columns.")
-    top = find_header([row[:MAX_COLUMNS] for _, row in head], wanted)
-    if top is None:
+    if (top := formats.find_header([row[:MAX_COLUMNS] for row in head], wanted)[1]) is None:
         raise source.error("found no header. Put a row of column names above the data.")
-    header = head[top][1][:MAX_COLUMNS]
-    table = Table(source, separator, [tidy(name) for name in header])
-    if titles := [line for line, row in head[:top] if "".join(row).strip()]:
-        table.notes.append(skipped(len(titles), "above the header", titles[0]))
-    _fill(table, header, chain(head[top + 1 :], rows), max_rows)
-    if not table.lines:
-        raise source.error("there are no rows below the header.", head[top][0])
+    names, bounds = head[top][:MAX_COLUMNS], np.array(ends)[top:]
+    sizes, flat = np.diff(bounds), np.fromiter(cells, object, len(cells))
+    if len(sizes) * len(names) > MAX_CELLS or np.count_nonzero(sizes) > max_rows:
+        raise source.error(f"past the limit of {max_rows:,} rows or {MAX_CELLS:,} cells.")
+    if (sizes == len(names)).all():
+        body = flat[bounds[0] :].reshape(-1, len(names))
+    else:
+        body = flat.take(bounds[:-1, None] + np.arange(len(names)), mode="clip")
+        body[np.arange(len(names)) >= sizes[:, None]] = ""
+    spills = np.zeros(len(sizes), bool)
+    for row in np.flatnonzero(sizes > len(names)):
+        spills[row] = any(flat[bounds[row] + len(names) : bounds[row + 1]])
+    is_row = spills | body[:, 0].astype(bool)
+    is_row[~is_row] = body[~is_row].astype(bool).any(axis=1)
+    alike = np.flatnonzero(body[:, 0] == names[0])
+    is_row[alike] &= (body[alike] != names).any(axis=1)
+    kept = slice(None) if is_row.all() else is_row
+    table = Table(source, separator, names, body[kept], np.fromiter(lines, int)[top + 1 :][kept])
+    if titles := [line for line, row in zip(lines, head[:top], strict=False) if any(row)]:
+        table.notes.append(skipped(titles, "above the header"))
+    after_gap = np.diff(np.flatnonzero(is_row), prepend=-1) > 1
+    end = _footer_start(table, sizes[kept], after_gap)
+    for row in np.flatnonzero(spills[kept][:end])[:1]:
+        cause = f"found {sizes[kept][row]} cells, but the header has {len(names)}."
+        raise source.error(f"{cause} Quote any value that holds {separator!r}.", table.lines[row])
+    table.keep(np.arange(len(table.lines)) < end, "a footer")
+    if end <= 0:
+        raise source.error("there are no rows below the header.", lines[top])
     return table
 
 
-def _fill(table: Table, header: list[str], rows: Rows, max_rows: int) -> None:
-    # One flat list, in which equal cells share a string, takes a fraction of the time and memory
-    # of a list for each row.
-    width = len(header)
-    cells: list[str] = []
-    shared: dict[str, str] = {}
-    lines = array("q")
-    after_gap, too_wide = set(), {}
-    most = min(max_rows, MAX_CELLS // width)
-    for line, row in rows:
-        if row == header or not "".join(row).strip():
-            after_gap.add(len(lines))
-            continue
-        if len(row) != width:
-            if "".join(row[width:]).strip():
-                too_wide[len(lines)] = len(row)
-            row = row[:width] + [""] * (width - len(row))
-        if len(shared) > 20_000:
-            shared.clear()
-        cells.extend(map(shared.setdefault, row, row))
-        lines.append(line)
-        if len(lines) > most + HEAD_ROWS:
-            break
-    end = _footer_start(cells, width, after_gap)
-    if end > most:
-        raise table.source.error(f"the table has more than the limit of {most:,} rows.")
-    if (first := min(too_wide, default=end)) < end:
-        raise table.source.error(
-            f"found {too_wide[first]} cells, but the header has {width}. "
-            f"Put quotes around any value that holds {table.separator!r}.",
-            lines[first],
-        )
-    if end < len(lines):
-        table.notes.append(skipped(len(lines) - end, "a footer", lines[end]))
-    table.lines = lines[:end]
-    table.columns = [cells[column : end * width : width] for column in range(width)]
-
-
-def _footer_start(cells: list[str], width: int, after_gap: set[int]) -> int:
-    """Where the totals and remarks at the end begin.
-
-    A name alone may be a row that lacks its values, so it counts only below an empty row.
-    """
-    start = count = len(cells) // width
-    for index in reversed(range(max(count - HEAD_ROWS + 1, 1), count)):
-        row = cells[index * width : (index + 1) * width]
-        first, *rest = [cell.strip() for cell in row if cell.strip()] or [""]
-        is_alone = not rest and (width > 1 or not numeral(first))
-        if _FOOTER.match(first) or (
-            is_alone and (index in after_gap or _REMARK.search(first[:200]))
-        ):
-            start = index
+def _footer_start(table: Table, sizes: Indices, after_gap: Mask) -> int:
+    """A remark is a sentence in a row of another shape, or any lone text below an empty row."""
+    start = count = len(table.lines)
+    if table.source.dialect.footer is not None:
+        return count - table.source.dialect.footer
+    for row in reversed(range(max(count - HEAD_ROWS, 1), count)):
+        first, *rest = [*filter(None, table.cells[row])] or [""]
+        is_alone = not rest and not numeral(first)
+        is_sentence = _SENTENCE.search(first) and (is_alone or sizes[row] != len(table.names))
+        if is_sentence or (is_alone and after_gap[row]):
+            start = row
         elif not is_alone:
             break
     return start

@@ -10,7 +10,7 @@ import numpy as np
 
 from simdm.arrays import Vector
 from simdm.errors import InputError
-from simdm.tables.cells import quoted
+from simdm.tables.source import Dialect, option
 
 DAY = 86_400
 CLOCK = re.compile(
@@ -18,53 +18,59 @@ CLOCK = re.compile(
     r"\s?(?:z|utc|gmt)?(?:([-+])(\d\d?):?(\d\d)?(?!\d))?",
     re.I,
 )
-
 Blame = Callable[[int, str], InputError]
-"""Makes the error for a cell, from its index and what is wrong."""
+"""Makes the error for a cell, from its index and what is wrong with it."""
 
-_EPOCH = datetime(1970, 1, 1)
-_EPOCH_UTC = _EPOCH.replace(tzinfo=UTC)
+_EPOCH, _EPOCH_UTC = datetime(1970, 1, 1), datetime(1970, 1, 1, tzinfo=UTC)
 YEAR_1971, _YEAR_1990, _YEAR_2100 = 31_536_000, 631_152_000, 4_102_444_800
 _SERIAL_OF_EPOCH = 25_569
 _MONTHS = "january february march april may june july august september october november december"
-_MONTH = {
-    name[:size]: month for month, name in enumerate(_MONTHS.split(), 1) for size in (3, 4, None)
-}
+_MONTH = {name[:n]: month for month, name in enumerate(_MONTHS.split(), 1) for n in (3, 4, None)}
 _FILLER = re.compile(r"(mon|tue|wed|thu|fri|sat|sun)[a-z]*|t|at|of|st|nd|rd|th")
 _COMPACT = re.compile(r"((?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d)(\d{6})?")
 _ROUNDED = re.compile(r"\d([.,]\d{1,5})?E\+(09|1\d)")
+# What follows the dash is no zone's offset, or the two times are written alike.
+_SPAN = re.compile(r":\d\d ?- ?(\d\d?:\d\d:|1[3-9]|2\d|\d\d:(?![03]0))|(^| )\d\d?:\d\d ?- ?\d\d?:")
 
 
-def read_times(cells: Sequence[str], blame: Blame, day_first: bool | None = None) -> Vector:
+def read_times(cells: Sequence[str], blame: Blame, dialect: Dialect) -> Vector:
     """Read Unix times in any usual unit, spreadsheet serials, ISO 8601 or written dates."""
     if len(cells) > 1 and all(map(_ROUNDED.fullmatch, cells)):
-        fix = "Use the original export, or show the column as whole numbers and save it again."
-        raise blame(0, f"{quoted(cells[0])} is a time that a spreadsheet has rounded. {fix}")
-    times = _from_numbers(cells)
+        raise blame(0, "is a time that a spreadsheet has rounded. Use the original export.")
+    if all(map(_COMPACT.fullmatch, cells)):
+        cells = [f"{cell[:8]}T{cell[8:] or '00'}" for cell in cells]
+    times = _from_numbers(cells, blame, dialect)
     if times is None:
-        times = _from_iso(cells)
-    if times is None:
-        times = _from_written(cells, blame, day_first)
-    wrong = ~((times >= 0) & (times < _YEAR_2100))
-    if not wrong.any() and times.max() > _YEAR_1990:
-        wrong = times < YEAR_1971  # Among real dates, zero stands for "unknown".
-    if wrong.any():
-        row = int(wrong.argmax())
-        fault = "is not a time in the years 1971 to 2099. Correct it, or delete the row."
-        raise blame(row, f"{quoted(cells[row])} {fault}")
+        for row, cell in enumerate(cells if re.search(r":\d\d ?-", "\n".join(cells)) else ()):
+            if _SPAN.search(cell):
+                raise blame(row, "may be a span of time. Keep only its start.")
+        try:
+            moments = map(datetime.fromisoformat, cells)
+            spans = (moment - (_EPOCH_UTC if moment.tzinfo else _EPOCH) for moment in moments)
+            times = np.array([span.total_seconds() for span in spans])
+        except ValueError:
+            times = _from_written(cells, blame, dialect)
+    # Among real dates, zero stands for "unknown".
+    earliest = YEAR_1971 if ((times > _YEAR_1990) & (times < _YEAR_2100)).any() else 0
+    if (wrong := ~((times >= earliest) & (times < _YEAR_2100))).any():
+        raise blame(int(wrong.argmax()), "is not in the years 1971 to 2099. Correct or delete it.")
     return times
 
 
-def _from_numbers(cells: Sequence[str]) -> Vector | None:
+def _from_numbers(cells: Sequence[str], blame: Blame, dialect: Dialect) -> Vector | None:
+    plain = [cell.replace(",", ".") for cell in cells] if "," in "".join(cells) else cells
     try:
-        if all(map(_COMPACT.fullmatch, cells)):
-            return _from_iso([f"{cell[:8]}T{cell[8:] or '00'}" for cell in cells])
-        numbers = np.array([float(cell.replace(",", ".")) for cell in cells])
+        numbers = np.fromiter(map(float, plain), float, len(cells))
     except ValueError:
         return None
-    if ((numbers > 36_526) & (numbers < 73_051)).all():  # Days, in the years 2000 to 2099.
-        return np.round((numbers - _SERIAL_OF_EPOCH) * DAY, 3)
-    return _in_seconds(numbers)
+    unit = dialect.time_unit
+    if not unit and ((numbers > 36_526) & (numbers < 73_051)).all():  # The years 2000 to 2099.
+        # Long fractions that all come to whole seconds can only be parts of a day.
+        off = np.abs(numbers * DAY - np.round(numbers * DAY)).max()
+        if off > 0.05 or np.allclose(numbers, numbers.round(4), rtol=0):
+            raise blame(0, f"may be seconds or a sheet's days. Say which: {option('time_unit')}.")
+        unit = "days"
+    return ((numbers - _SERIAL_OF_EPOCH) * DAY).round(3) if unit == "days" else _in_seconds(numbers)
 
 
 def _in_seconds(numbers: Vector) -> Vector:
@@ -75,39 +81,32 @@ def _in_seconds(numbers: Vector) -> Vector:
     return numbers
 
 
-def _from_iso(cells: Sequence[str]) -> Vector | None:
-    moments = map(datetime.fromisoformat, cells)
-    with suppress(ValueError):
-        return np.array(
-            [(m - (_EPOCH_UTC if m.tzinfo else _EPOCH)).total_seconds() for m in moments]
-        )
-    return None
-
-
-def _from_written(cells: Sequence[str], blame: Blame, day_first: bool | None) -> Vector:
+def _from_written(cells: Sequence[str], blame: Blame, dialect: Dialect) -> Vector:
     # A log has few different dates, so each is read once.
-    seconds, dates = np.zeros(len(cells)), []
+    seconds, dates, seconds_of = np.zeros(len(cells)), [], cache(_clock_seconds)
     first_row: dict[str, int] = {}
-    seconds_of = cache(_clock_seconds)
     for row, cell in enumerate(cells):
-        written = cell
-        try:
-            if clock := CLOCK.search(cell):
-                seconds[row] = seconds_of(clock.groups())
-                written = f"{cell[: clock.start()]} {cell[clock.end() :]}"
-            elif re.fullmatch(r"\d+(\.\d+)?", cell):
-                seconds[row], written = float(cell), "1970-01-01"
-        except ValueError:
-            raise blame(row, f"{quoted(cell)} has an impossible time of day.") from None
-        dates.append(first_row.setdefault(written, row))
-    readings = {}
-    for written, row in first_row.items():
-        readings[row] = _date_readings(written)
-        if not readings[row]:
-            fix = "Write it like 2024-03-12 08:30:00, or as Unix seconds."
-            raise blame(row, f"{quoted(cells[row])} is not a date and time. {fix}")
-    order = _date_order(readings, cells, blame, day_first)
-    midnight = {row: days[order] * DAY for row, days in readings.items()}
+        if clock := CLOCK.search(cell):
+            seconds[row] = seconds_of(clock.groups())
+            cell = f"{cell[: clock.start()]} {cell[clock.end() :]}"
+        elif re.fullmatch(r"\d+(\.\d+)?", cell):
+            seconds[row], cell = float(cell), "1970-01-01"
+        dates.append(first_row.setdefault(cell, row))
+    if np.isnan(seconds).any():
+        raise blame(int(np.isnan(seconds).argmax()), "has an impossible time of day.")
+    asked = {True: "d", False: "m", None: "dmy"}[dialect.day_first]
+    orders = set("y" if dialect.year_first else asked)
+    readings = {row: _date_readings(written) for written, row in first_row.items()}
+    for row, days in readings.items():
+        if not days:
+            raise blame(row, "is not a date and time. Write it like 2024-03-12 08:30:00.")
+        if not (orders := orders & days.keys()):
+            raise blame(row, "is no date in the order that was asked, or that the others have.")
+    for row, days in readings.items():
+        if len({days[order] for order in orders}) > 1:
+            fix = f"Say which with {option('day_first')}, --month-first or --year-first."
+            raise blame(row, f"is ambiguous: the day, month or year could come first. {fix}")
+    midnight = {row: days[min(orders)] * DAY for row, days in readings.items()}
     return _in_seconds(seconds) + np.array([*map(midnight.__getitem__, dates)])
 
 
@@ -116,53 +115,24 @@ def _clock_seconds(parts: tuple[str | None, ...]) -> float:
     hour, minute = int(hours or 0), int(minutes or 0)
     second = float((seconds or "0").replace(",", "."))
     if hour > (12 if half else 23) or minute > 59 or second >= 61:
-        raise ValueError
+        return np.nan
     if half:
         hour = hour % 12 + (12 if half in "pP" else 0)
     zone = 60 * int(zone_hours or 0) + int(zone_minutes or 0)
     return 60 * (60 * hour + minute - (-zone if sign == "-" else zone)) + second
 
 
-def _date_readings(written: str) -> dict[bool, int]:
-    """Days since 1970 if the day comes first (True) and if the month does (False)."""
+def _date_readings(written: str) -> dict[str, int]:
+    """Days since 1970 if the day (d), the month (m) or the year (y) comes first."""
     words = [w for w in re.findall(r"\d+|[^\W\d]+", written.lower()) if not _FILLER.fullmatch(w)]
-    if len(words) != 3:
-        return {}
-    a, b, c = words
-    if len(a) == 4 and a.isdecimal():
-        orders = {True: (a, b, c), False: (a, b, c)}
-    elif a in _MONTH or b in _MONTH:
-        orders = dict.fromkeys((True, False), (c, a, b) if a in _MONTH else (c, b, a))
-    else:
-        orders = {True: (c, b, a), False: (c, a, b)}
+    a, b, c = words if len(words) == 3 else ("", "", "")
+    orders = {"d": (c, b, a), "m": (c, a, b), "y": (a, b, c)}
+    if a in _MONTH or b in _MONTH or len(a) == 4:
+        orders = dict.fromkeys(orders, orders["m" if a in _MONTH else "y" if len(a) == 4 else "d"])
     readings = {}
-    for day_first, (year, month, day) in orders.items():
-        with suppress(ValueError, OverflowError):
-            century = 0 if len(year) != 2 else 2000 if int(year) < 70 else 1900
+    for order, (year, month, day) in orders.items():
+        with suppress(ValueError, OverflowError, KeyError):
+            century = {2: 2000 if int(year) < 70 else 1900, 4: 0}[len(year)]
             when = date(century + int(year), _MONTH.get(month) or int(month), int(day))
-            readings[day_first] = (when - _EPOCH.date()).days
+            readings[order] = (when - _EPOCH.date()).days
     return readings
-
-
-def _date_order(
-    readings: dict[int, dict[bool, int]], cells: Sequence[str], blame: Blame, day_first: bool | None
-) -> bool:
-    """Whether the day comes first, decided once for the whole column."""
-    reason = "as was asked"
-    for row, days in readings.items():
-        if day_first is None and len(days) == 1:
-            day_first, reason = next(iter(days)), f"as in {quoted(cells[row])}"
-        if day_first is not None and day_first not in days:
-            first = "day" if day_first else "month"
-            raise blame(row, f"{quoted(cells[row])} is no date with the {first} first, {reason}.")
-    if day_first is not None:
-        return day_first
-    for row, days in readings.items():
-        if days[True] != days[False]:
-            raise blame(
-                row,
-                f"{quoted(cells[row])} is ambiguous: the day or the month could come first. "
-                "Write dates like 2024-03-12, or say which: --day-first or --month-first "
-                "(day_first in Python and in scenarios).",
-            )
-    return True

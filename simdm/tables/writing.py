@@ -32,8 +32,6 @@ def write_csv(
 
 
 def _cell(value: object) -> str:
-    if value is None:
-        return ""
-    text = str(value.tolist() if isinstance(value, np.ndarray) else value)
+    text = "" if value is None else str(value.tolist() if isinstance(value, np.ndarray) else value)
     is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not isinstance(value, Number)
     return f"'{text}" if is_formula else text

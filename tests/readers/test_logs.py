@@ -3,6 +3,7 @@ import json
 from datetime import UTC, date, datetime, time
 
 import openpyxl
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -77,7 +78,7 @@ def test_a_workbook_with_dates_and_times_of_its_own(tmp_path):
 def test_the_caller_names_the_columns(read):
     content = table(header="who,at what,thing")
     assert read(content, user="Who", time="at_what", item="thing").users == EXPECTED
-    with pytest.raises(InputError, match="no column holds the time: found 'who', 'at what'"):
+    with pytest.raises(InputError, match="no column holds the item"):
         read(content)
 
 
@@ -103,10 +104,10 @@ def test_times_that_a_spreadsheet_has_rounded_are_refused(read):
 
 def test_notes_say_what_was_skipped_or_assumed(read):
     assert read("who,time,item\na,1,Mail\na,1,Mail\na,2,\nb,3,mail").notes == [
-        "Skipped line 4: no item.",
         "Read 'item' as the item, 'time' as the time, all for one user.",
+        "Skipped line 4: no item.",
         "Skipped 1 of 3 rows: repeated.",
-        "Items that differ in case stay apart, as 'Mail' and 'mail'.",
+        "Some items differ only in case or punctuation, and stay apart.",
     ]
 
 
@@ -149,7 +150,7 @@ def test_lsapp_keeps_only_openings(read):
     rows = [f"3\t1\t2024-03-13 12:00:0{n}\tMaps\t{event}" for n, event in enumerate(events)]
     log = read("\n".join(["user_id\tsession_id\ttimestamp\tapp_name\tevent_type", *rows]))
     assert log.users == {"3": Taps([NOON, NOON + 4], ["Maps", "Maps"])}
-    with pytest.raises(InputError, match="line 3, column 'event_type': 'Opend' is none of"):
+    with pytest.raises(InputError, match="line 3, column 'event_type': the cell is not Opened"):
         read("timestamp,app_name,event_type\n1,Maps,Opened\n2,Maps,Opend")
 
 
@@ -172,51 +173,91 @@ def test_activitywatch_keeps_apps_and_no_titles(read):
     )
     assert log.users == {"user": Taps([NOON, NOON + 2.25], ["browser", "editor"])}
     assert "secret" not in repr(log)
-    with pytest.raises(InputError, match="bucket 'other', event 1: '9999-01-01T00:00:00Z'"):
+    with pytest.raises(InputError, match="bucket 'other', event 1: the time is not in"):
         read(activitywatch(("9999-01-01T00:00:00Z", "editor")))
     with pytest.raises(InputError, match="no bucket of the type 'currentwindow' has events"):
         read(activitywatch())
 
 
-def test_zsh_history(read):
-    log = read(
-        b": 1710331200:0;git add .\n: 1710331200:0;git commit; ls\n"
-        b": 1710331201:3;cat <<END\\\n: 1710331202:0;secret\\\nEND\n"
-        b": 1710331203:0;./\xe2\x83\xa6\x83\xb2 \xff\n"
-    )
-    assert log.users["user"] == Taps([NOON, NOON, NOON + 1, NOON + 3], ["git", "git", "cat", "./→"])
+def test_a_last_command_is_no_footer(read):
+    assert read("command,time\nls,1\nsum,2").users["user"].items == ["ls", "sum"]
 
 
-def test_bash_history(read):
-    log = read("pwd\n#1710331200\necho 'a\nsecret'\n#1710331201\n# remark\n#1710331202\nls|wc\n")
-    assert log.users["user"] == Taps([NOON, NOON + 2], ["echo", "ls"])
-    assert log.notes[0] == "Skipped line 1: no time."
+def test_each_sheet_must_be_asked_for_and_merged_cells_are_filled_down(tmp_path):
+    book = openpyxl.Workbook()
+    for month in ("Jan", "Feb"):
+        sheet = book.create_sheet(month)
+        for row in [["user", "time", "item"], ["ann", 1, month], [None, 2, "mail"]]:
+            sheet.append(row)
+        sheet.merge_cells("A2:A3")
+    book.save(path := tmp_path / "log.xlsx")
+    with pytest.raises(InputError, match=r"'Jan' and 'Feb' both hold a table.*--sheet"):
+        read_log(path)
+    assert read_log(path, sheet="Feb").users == {"ann": Taps([1, 2], ["Feb", "mail"])}
+    with pytest.raises(InputError, match="no sheet 'Mar'"):
+        read_log(path, sheet="Mar")
+
+
+def test_merged_cells_saved_as_text_are_refused(read):
+    with pytest.raises(InputError, match=r"line 3, column 'user'.*the user above"):
+        read("user,time,item\nann,1,a\n,2,b\nbo,1,a\n,2,b")
 
 
 @pytest.mark.parametrize(
-    ("command", "names"),
+    "events",
+    ["ACTIVITY_RESUMED ACTIVITY_PAUSED ACTIVITY_STOPPED", "RESUMED PAUSED STOPPED", "1 2 23"],
+)
+def test_of_androids_events_only_a_resume_is_a_tap(read, events):
+    uses = [(app, event) for app in ("a", "com.android.launcher3", "b") for event in events.split()]
+    rows = "".join(f"\n{NOON + n},{app},{event}" for n, (app, event) in enumerate(uses))
+    assert read(f"timestamp,package,event{rows}").users["user"].items == ["a", "b"]
+
+
+def test_json_keeps_long_ids_apart_and_bears_half_an_emoji(read):
+    lines = (
+        f'{{"user": {10**20 + n}, "time": 1, "item": "a", "title": "\\ud83d"}}' for n in (1, 2)
+    )
+    assert list(read("\n".join(lines)).users) == [str(10**20 + 1), str(10**20 + 2)]
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "name"),
     [
-        ("curl -u me:secret", ["curl"]),
-        ("KEY=secret B='a secret' C=\"a secret\" D=a\\ secret make", ["make"]),
-        ("KEY=a\u00a0secret; make", ["make"]),
-        ("PATH=${HOME}/secret:$PATH make", ["make"]),
-        ('"./my tool" secret', ["./my tool"]),
-        ("(cd secret)", ["cd"]),
-        ("KEY=secret", []),
-        ("KEY='open secret", []),
-        ("KEY=$(echo a secret b) make", ["make"]),
-        ('KEY="$(echo "a secret b")" make', []),
-        ("KEY=`echo secret b` make", []),
-        ("KEY=$'a\\' secret b' make", []),
-        ("KEYS[a]=secret make", []),
+        ("command", "A=secret curl secret", "curl"),
+        ("page", "https://me:secret@a.org/secret", "a.org"),
     ],
 )
-def test_nothing_but_a_commands_name_is_kept(read, command, names):
-    log = read(f"#1710331200\nls\n#1710331201\n{command}\n")
-    assert log.users["user"].items == ["ls", *names]
-    assert "secret" not in repr(log)
+def test_a_command_or_an_address_is_whole_only_on_request(read, column, cell, name):
+    content = f"time,{column}\n1,{cell}\n"
+    assert (read(content).users["user"].items, read(content).private) == ([name], True)
+    assert read(content, whole=True).users["user"].items == [cell]
 
 
-def test_a_history_without_times_says_how_to_get_them(read):
-    with pytest.raises(InputError, match="set HISTTIMEFORMAT"):
-        read("ls\ncd garden\n", name=".bash_history")
+@pytest.mark.parametrize(
+    "content", ["secret a\nsecret b\n", "secret,secret x\n1,2", "time,command\nsecret,ls\n"]
+)
+@pytest.mark.parametrize("options", [{}, {"time": "when"}])
+def test_no_message_quotes_a_logs_words(read, content, options):
+    with pytest.raises(InputError) as refusal:
+        read(content, **options)
+    assert "secret" not in str(refusal.value).partition("export:")[2]
+
+
+def test_context_queries_and_screens_follow_their_taps(read, tmp_path):
+    frame = pd.DataFrame(
+        {
+            "time": pd.to_datetime([NOON + 5, NOON], unit="s"),
+            "item": ["b", "a"],
+            "place": [None, "home"],
+            "typed": ["", "al"],
+            "candidates": [["a", "b"], []],
+            "shown": [["b", "a"], ["c"]],
+        }
+    )
+    frame.to_parquet(tmp_path / "log.parquet")
+    text = 'time,item,place,typed,candidates,shown\n{},b,,,a|b,"[""b"", ""a""]"\n{},a,home,al,,c'
+    (tmp_path / "log.csv").write_text(text.format(NOON + 5, NOON))
+    columns = [{"place": "home"}, {}], ["al", ""], [None, ("a", "b")], [("c",), ("b", "a")]
+    for log in (frame, tmp_path / "log.parquet", tmp_path / "log.csv"):
+        found = read_log(log, context=["place"], query="typed").users
+        assert found == {"user": Taps([NOON, NOON + 5], ["a", "b"], *columns)}

@@ -86,10 +86,13 @@ def test_the_caller_names_the_columns(read):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (table(ROWS[1:]), "line 2, column 'question': question '9' of '007' has only one option"),
-        (table(no=1), "line 3, column 'question': question '9' of '007' has 2 options chosen"),
+        (table(ROWS[1:]), "line 2: this question of '007' has only one option"),
+        (table(no=1), "line 3: this question of '007' has several options chosen"),
         (table(yes="maybe"), "line 3, column 'chosen': 'maybe' does not say whether"),
-        (table().replace("15.5", ""), "line 2, column 'time': the number is missing"),
+        (
+            table().replace("15.5", ""),
+            "line 2, column 'time': the cell shows that the number is missing",
+        ),
         (table().replace("NA", ""), "line 7, column 'person': the cell is empty"),
         (table().replace("chosen", "liked"), "no column holds the choice"),
     ],

@@ -5,11 +5,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from simdm.errors import InputError
+from simdm.tables import Dialect
 from simdm.tables.times import read_times
 
 
-def read(*cells, day_first=None):
-    return read_times(cells, lambda row, why: InputError(f"{row}: {why}"), day_first).tolist()
+def read(*cells, **dialect):
+    def blame(row, fault):
+        return InputError(f"{row}: {cells[row]!r} {fault}")
+
+    return read_times(cells, blame, Dialect(**dialect)).tolist()
 
 
 @pytest.mark.parametrize(
@@ -26,6 +30,7 @@ def read(*cells, day_first=None):
         "2024-03-13T13:05:10Z",
         "2024-03-13t13:05:10z",
         "2024-03-13T18:35:10+05:30",
+        "2024-03-13T08:05:10-05:00",
         "2024-03-13 13:05:10 UTC",
         "2024/03/13 13:05:10",
         "13.03.2024 13:05:10",
@@ -42,6 +47,11 @@ def test_spellings_of_one_moment(cell):
     assert read(cell) == [1710335110]
 
 
+def test_the_caller_settles_the_unit_and_the_year():
+    assert read("40000", "40060", time_unit="seconds") == [40000, 40060]
+    assert read("45364", time_unit="days") == read("24/03/13", year_first=True) == [1710288000]
+
+
 def test_small_numbers_are_seconds():
     assert read("0", "1.5", "50000") == [0, 1.5, 50000]
 
@@ -56,12 +66,18 @@ def test_one_date_or_the_caller_settles_the_order_for_all():
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
-        (["01/01/2024", "01/02/2024"], "1: '01/02/2024' is ambiguous: the day or the month"),
-        (["13/1/24", "1/13/24"], "1: '1/13/24' is no date with the day first, as in '13/1/24'"),
-        (["2024-01-01", "9999-12-31"], "1: '9999-12-31' is not a time in the years"),
-        (["1710335110", "253402300799"], "1: '253402300799' is not a time in the years"),
-        (["1710335110", "0"], "1: '0' is not a time in the years"),
-        (["5", "nan"], "1: 'nan' is not a time"),
+        (["01/01/2024", "01/02/2024"], "1: '01/02/2024' is ambiguous: the day, month or year"),
+        (["13/1/24", "1/13/24"], "1: '1/13/24' is no date in the order that was asked"),
+        (["2024-01-01", "9999-12-31"], "1: '9999-12-31' is not in the years"),
+        (["1710335110", "253402300799"], "1: '253402300799' is not in the years"),
+        (["1710335110", "0"], "1: '0' is not in the years"),
+        (["40000", "40060"], "0: '40000' may be seconds or a sheet's days"),
+        (["40000.25", "40060.5"], "may be seconds"),
+        (["24/03/13", "24/04/01"], "0: '24/03/13' is ambiguous"),
+        (["13/03/2024 13:05-13:10"], "may be a span of time"),
+        (["2024-03-13 09:05-10:00"], "may be a span of time"),
+        (["2024-03-13T09:05:00-09:10:00"], "may be a span of time"),
+        (["5", "nan"], "1: 'nan' is not in the years"),
         (["5", "soon"], "1: 'soon' is not a date and time"),
         (["2023-02-29"], "0: '2023-02-29' is not a date"),
         (["2024-03-13 13:05 CST"], "0: '2024-03-13 13:05 CST' is not a date"),

@@ -39,4 +39,4 @@ finite = st.floats(allow_nan=False, allow_infinity=False)
 def test_numbers_come_back_exactly(tmp_path_factory, values):
     path = tmp_path_factory.getbasetemp() / "round-trip.csv"
     write_csv(path, ({"x": x, "y": y} for x, y in values))
-    assert read_alternatives(path).values.tolist() == [list(pair) for pair in values]
+    assert read_alternatives(path, footer=0).values.tolist() == [list(pair) for pair in values]

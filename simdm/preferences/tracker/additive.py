@@ -98,12 +98,11 @@ class AdditiveFilter:
         return np.where(self._effects(self._shares @ self._means) > 0, -1.0, 1.0)
 
     def belief(self) -> dict[str, Any]:
-        drawn = self._effects(self._draws(0, MEMBERS // 2)) * -self.signs()
-        sizes = np.abs(drawn).sum(axis=1, keepdims=True)
-        effects = np.abs(self._effects(self._shares @ self._means)) + 1e-9
+        effects = np.abs(self._effects(self._draws(0, MEMBERS // 2)))
+        sizes = effects.sum(axis=1, keepdims=True)
         return {
-            "weights": (effects / effects.sum()).tolist(),
-            **interval(drawn / sizes),
+            "weights": (effects / sizes).mean(axis=0).tolist(),
+            **interval(effects / sizes),
             "norm": 1.0,
             "noise": float(2 / sizes.mean()),
             "error_rate": 0.0,

@@ -5,7 +5,7 @@ from typing import Any
 
 from simdm.errors import InputError
 from simdm.suggestions.readers.usage import UsageLog, arrange
-from simdm.tables.cells import tidy
+from simdm.tables.cells import cell_of
 from simdm.tables.source import Source
 from simdm.tables.times import read_times
 
@@ -18,15 +18,14 @@ def is_activitywatch(source: Source) -> bool:
 
 def read_activitywatch(source: Source) -> UsageLog:
     """The apps in front. Each computer is a user, if there are several."""
-    source.check_text()
-    taps, notes = [], []
-    for name, bucket in _field(source.json(source.data), "buckets", dict).items():
+    taps, notes = [], ["Read ActivityWatch's export, with the app in front as the item."]
+    for name, bucket in _field(source.json(source.text()), "buckets", dict).items():
         if _field(bucket, "type", str) != "currentwindow":
             notes.append(f"Skipped the bucket {name!r}: it does not record windows.")
             continue
         host, unknown = _field(bucket, "hostname", str) or name, 0
         for number, event in enumerate(_field(bucket, "events", list), 1):
-            app = tidy(_field(_field(event, "data", dict), "app", str))
+            app = cell_of(_field(_field(event, "data", dict), "app", str))
             if app in ("", "unknown"):
                 unknown += 1
             else:
@@ -38,10 +37,10 @@ def read_activitywatch(source: Source) -> UsageLog:
     hosts, stamps, apps, buckets, numbers = zip(*taps, strict=True)
 
     def blame(row: int, message: str) -> InputError:
-        return source.error(f"bucket {buckets[row]!r}, event {numbers[row]}: {message}")
+        return source.error(f"bucket {buckets[row]!r}, event {numbers[row]}: the time {message}")
 
     users = hosts if len(set(hosts)) > 1 else None
-    return arrange(users, read_times(stamps, blame), apps, notes, newest_first=True)
+    return arrange(users, read_times(stamps, blame, source.dialect), apps, notes, newest_first=True)
 
 
 def _field(record: object, name: str, kind: type) -> Any:

@@ -1,88 +1,137 @@
-"""Bash and zsh histories. Only a command's name is kept, and no message quotes the rest."""
+"""Bash, zsh and fish histories, with times or without, and one after another in one file."""
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
 
+import numpy as np
+
+from simdm.arrays import Vector
+from simdm.suggestions.readers.commands import command_name
 from simdm.suggestions.readers.usage import MAX_ROWS, UsageLog, arrange
 from simdm.tables.cells import tidy
 from simdm.tables.source import Source
 from simdm.tables.table import skipped
 from simdm.tables.times import read_times
 
-_ZSH_STAMP = re.compile(rb": *(\d{9,19}):\d+;")
-_BASH_STAMP = re.compile(rb"#(\d{9,19})\s*$")
-_ANY_STAMP = re.compile(rb"\n(: *\d{9,19}:\d+;|#\d{9,19}[ \r]*\n)")
-_FILE_NAME = re.compile(r"(ba|z)sh_history$|^\.(zhistory|histfile)$")
+_OPENING = re.compile(r": *(?P<zsh>\d{9,19}):\d+;|#(?P<bash>\d{9,19})\s*$|(?P<fish>- cmd: ?)")
+_FISH_FIELD = re.compile(r"  (when: *(?P<when>\d{1,19})|\w+:|  - )")
+_ANY_OPENING = re.compile(rb"\n(: *\d{9,19}:\d+;|#\d{9,19}[ \r]*\n|- cmd: )")
+_FILE_NAME = re.compile(r"(?i)(sh[_.-]?history|^\.?z?history|histfile)(\.(txt|bak|old|gz))?$")
+_EVERYDAY = re.compile(rb"^(cd|ls|git|sudo|cat|vim?|rm|echo|make|ssh|pwd)( |\r?$)", re.M)
 _ZSH_ESCAPE = re.compile(rb"\x83(.)", re.S)
-
-# An assignment is passed over only if its end is certain, lest part of a secret pass for the name.
-_COMMAND = re.compile(
-    r"""[\s({]*+
-    (?:\w++\+?=(?:[^\s'"`\\(){};&|<>]|\\.|'[^'\\]*+'|"(?:[^"\\`({]|\\.|\{\w+\})*+"
-        |\{\w+\}|\([\w\s./-]*+\))*+(?:\s|;|&&)++)*+
-    \\?(?:"(?P<double>[^"$`=]++)"|'(?P<single>[^'=]++)'
-        |(?P<bare>(?:[^\s'"`\\(){};&|<>=\#]|\\\ )++))
-    (?![^\s;&|<>()])""",
-    re.VERBOSE | re.ASCII,
+_TOKEN = re.compile(
+    r"""\\.|\$'(?:[^'\\]|\\.)*+'|'[^']*+'|"(?:[^"\\]|\\.)*+"|`[^`]*+`|(?<!\S)\#[^\n]*+|<<<
+    |<<-?\ *+\\?['"]?(?P<here>[A-Za-z_]\w*+)['"]?|(?P<unclosed>['"`]|\\\Z)
+    |(?:^|[;&|])\s*+(?:(?P<begin>do|if|case)|(?P<end>done|fi|esac))\b""",
+    re.VERBOSE | re.S | re.M,
 )
+_MOST_LINES = 200  # of an entry without a time, past which a quote is taken never to close
+
+
+@dataclass(slots=True)
+class _Entry:
+    line: int
+    stamp: str | None
+    lines: list[str]
+    shell: str | None
 
 
 def is_shell_history(source: Source) -> bool:
-    """By its time stamps. One without any is known by its name, to say how to turn them on."""
-    return bool(_first_stamp(source.data) or _FILE_NAME.search(source.path.name))
+    """By its time stamps, or else by its name, or by how many lines are everyday commands."""
+    data, top = source.data, source.data[:20_000]
+    if not data or b"\0" in top[:100]:
+        return False
+    return bool(
+        _ANY_OPENING.match(b"\n" + top)
+        or _ANY_OPENING.search(data)
+        or _FILE_NAME.search(Path(source.name).name)
+        or (
+            5 * len(_EVERYDAY.findall(top)) > top.count(b"\n")
+            and not re.match(rb"[\w ]+([,;\t|][\w ]+)+\r?\n", top)
+        )
+    )
 
 
-def read_shell_history(source: Source) -> UsageLog:
+def read_shell_history(source: Source, whole: bool) -> UsageLog:
     if source.data.count(b"\n") > MAX_ROWS:
         raise source.error(f"the history has more than the limit of {MAX_ROWS:,} lines.")
-    lines, stamps, names, commands = [], [], [], []
-    unstamped, nameless = [], []
-    for line, stamp, command in _entries(source.data):
-        if stamp is None:
-            unstamped.append(line)
-        elif name := _command_name(command):
-            lines.append(line)
-            stamps.append(stamp.decode())
-            names.append(name)
-            commands.append(command)
-        else:
-            nameless.append(line)
-    if not names:
-        raise source.error(
-            "the history has no commands with times. To record them, set HISTTIMEFORMAT in bash, "
-            "or run `setopt EXTENDED_HISTORY` in zsh."
-        )
-    reasons = {"no time": unstamped, "a comment, or no plain command name": nameless}
-    notes = [skipped(len(where), why, where[0]) for why, where in reasons.items() if where]
-    times = read_times(stamps, lambda row, message: source.error(message, lines[row]))
-    return arrange(None, times, names, notes, details=commands)
+    entries, items, nameless, name_of = [], [], [], cache(command_name)
+    for entry in _entries(source.data):
+        if entry.lines and (name := name_of(entry.lines[0])):
+            entries.append(entry)
+            items.append(tidy("\n".join(entry.lines)).strip() if whole else name)
+        elif entry.lines:
+            nameless.append(entry.line)
+    if not items:
+        raise source.error("the history has no commands.")
+    notes = [f"Read a shell history, with each {'command' if whole else 'first word'} as an item."]
+    if nameless:
+        notes.append(skipped(nameless, "a comment, or no plain command name"))
+    if unstamped := sum(entry.stamp is None for entry in entries):
+        notes.append(f"{unstamped:,} of {len(entries):,} commands have no time, only their order.")
+    # One second may hold many like commands, so an entry is a copy only if its stamp came earlier.
+    details = [entry.lines[0] if entry.stamp else str(entry.line) for entry in entries]
+    log = arrange(None, _times(source, entries), items, notes, details=details, is_history=True)
+    return replace(log, private=True, timed=unstamped < len(entries))
 
 
-def _first_stamp(data: bytes) -> bytes:
-    found = _ANY_STAMP.match(b"\n" + data[:100]) or _ANY_STAMP.search(data)
-    return found[1] if found else b""
+def _times(source: Source, entries: list[_Entry]) -> Vector:
+    """An entry without a time takes that of the last one with a time, or else of the first."""
+    stamped = [entry for entry in entries if entry.stamp]
+    if not stamped:
+        return np.arange(len(entries), dtype=float)
+    times = read_times(
+        [str(entry.stamp) for entry in stamped],
+        lambda row, fault: source.error(f"the stamp {fault}", stamped[row].line),
+        source.dialect,
+    )
+    return times[np.maximum(np.cumsum([bool(entry.stamp) for entry in entries]) - 1, 0)]
 
 
-def _entries(data: bytes) -> Iterator[tuple[int, bytes | None, bytes]]:
-    """The line, time and first line of each entry. Later lines may be anything, even a secret."""
-    is_zsh = _first_stamp(data).startswith(b":")
-    stamp, is_continued = None, False
-    for line, text in enumerate(data.splitlines(), 1):
-        if is_zsh:
-            if not is_continued and (found := _ZSH_STAMP.match(text)):
-                command = _ZSH_ESCAPE.sub(lambda m: bytes([m[1][0] ^ 0x20]), text[found.end() :])
-                yield line, found[1], command
-            elif not is_continued and text.strip():
-                yield line, None, b""
-            is_continued = text.endswith(b"\\")
-        elif found := _BASH_STAMP.match(text):
-            stamp, is_continued = found[1], False
-        elif text.strip() and not is_continued:
-            yield line, stamp, text
-            is_continued = stamp is not None
+def _entries(data: bytes) -> Iterator[_Entry]:
+    """An entry's later lines may be anything, even a secret, so none passes for a command."""
+    entry = _Entry(0, None, [], None)
+    for line, text in enumerate(map(_decoded, data.splitlines()), 1):
+        opening = _OPENING.match(text)
+        if entry.shell == "fish" and (field := _FISH_FIELD.match(text)):
+            entry.stamp = field["when"] or entry.stamp
+        elif entry.shell == "zsh" and entry.lines[-1].endswith("\\"):
+            entry.lines[-1:] = entry.lines[-1][:-1], text
+        elif opening:
+            yield entry
+            rest, shell = text[opening.end() :], opening.lastgroup
+            if shell == "fish":
+                rest = re.sub(r"\\([n\\])", lambda pair: pair[1].replace("n", "\n"), rest)
+            stamp = opening["zsh"] or opening["bash"]
+            entry = _Entry(line, stamp, [] if shell == "bash" else [rest], shell)
+        elif entry.shell in ("bash", None) and _goes_on(entry):
+            entry.lines += [text] if entry.lines or text.strip() else []
+        elif text.strip():
+            yield entry
+            entry = _Entry(line, None, [text], None)
+    yield entry
 
 
-def _command_name(command: bytes) -> str:
-    # Arguments are dropped, so it does not matter if they are not UTF-8.
-    found = _COMMAND.match(command.decode(errors="replace").removesuffix("\\"))
-    return tidy(found["bare"] or found["double"] or found["single"]) if found else ""
+def _decoded(line: bytes) -> str:
+    """zsh escapes some bytes. Arguments are dropped, so it does no harm if they are not UTF-8."""
+    try:
+        return line.decode()
+    except UnicodeDecodeError:
+        return _ZSH_ESCAPE.sub(lambda m: bytes([m[1][0] ^ 0x20]), line).decode(errors="replace")
+
+
+def _goes_on(entry: _Entry) -> bool:
+    """Whether a stamp awaits its command, or a quote, a here-document or a block is open."""
+    if not entry.lines or len(entry.lines) >= _MOST_LINES:
+        return entry.stamp is not None
+    depth = 0
+    for token in _TOKEN.finditer("\n".join(entry.lines)):
+        if token["here"]:
+            return entry.lines[-1].strip() != token["here"]
+        if token["unclosed"]:
+            return True
+        depth += bool(token["begin"]) - bool(token["end"])
+    return depth > 0 or entry.lines[-1].rstrip().endswith(("|", "&&", "{"))

@@ -1,10 +1,18 @@
-"""Logs that are tables: any with a time and an item, the App Usage export, and LSApp."""
+"""Logs that are tables: any with a time and an item, and the exports of Android's apps."""
 
 import re
-from functools import partial
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
+from itertools import pairwise
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from simdm.suggestions.readers.commands import command_name, host_name
 from simdm.suggestions.readers.usage import MAX_ROWS, UsageLog, arrange
-from simdm.tables.cells import key, quoted
+from simdm.tables.cells import cell_of, key
+from simdm.tables.formats import Rows
 from simdm.tables.source import Source
 from simdm.tables.table import Table, read_table
 from simdm.tables.times import CLOCK, YEAR_1971, read_times
@@ -18,71 +26,165 @@ USER = (
 TIME = (
     *("timestamp", "date time", "time", "ts", "timestamp ms", "time ms", "epoch", "unix time"),
     *("event time", "event timestamp", "start time", "started at", "start", "opened at"),
-    *("created at", "when", "date"),
+    *("created at", "when", "when run", "visit time", "time usec", "date"),
 )
 ITEM = (
     *("item", "item name", "item id", "app", "app name", "application", "app id", "package"),
-    *("package name", "command", "program", "process", "action", "page", "screen", "product"),
-    *("event", "event name", "name"),
+    *("package name", "command", "cmd", "command line", "program", "process", "action", "page"),
+    *("screen", "product", "url", "event", "event name", "name"),
 )
 
+_USER_LIKE = re.compile(
+    r"(user|person|participant|subject|respondent|customer|employee|student|patient|player)"
+    r"(id|no|nr|num|number|key|code|hash|uuid|email)?"
+)
+_COMMANDS = re.compile(r".*(command|cmd)(line|text)?")
+_ADDRESSES = re.compile(r".*(url|uri|href|link)")
 _SYSTEM_ROW = re.compile(
     r"screen (on|off|locked|unlocked)( \((un)?locked\))?|device (boot|shutdown)"
     r"|notification (posted \(.*\)|history enabled)"
     r"|écran (allumé|éteint)( \((dé)?verrouillé\))?|appareil (allumé|éteint)"
     r"|notifications envoyées \(.*\)|historique activé des notifications"
-    r"|system ui|(ui|interface) (du )?système"
+    r"|system ?ui|(ui|interface) (du )?système|com\.android\.systemui|\w+\.[\w.]*launcher[\w.]*"
     r"|(.* )?launcher ?\d?|lanceur( .*)?|(one ui|touchwiz|huawei|xperia) home|quickstep|trebuchet",
     re.I,
 )
-_LSAPP_EVENTS = {"opened", "closed", "user interaction", "broken"}
+# An app comes to the front, or leaves it, in the words of LSApp, of Android's UsageEvents and
+# of most who log such events.
+_OPENS = re.compile(r"(activity|moveto|app)?(open(ed)?|resumed?|foreground|launch(ed)?|focus(ed)?)")
+_CLOSES = re.compile(r"(activity|moveto|app)?(closed?|paused?|background|stop(ped)?|blur(red)?)")
+_LSAPP_EVENTS = {"opened", "closed", "userinteraction", "broken"}
+
+
+class Columns(NamedTuple):
+    """The columns that the user named."""
+
+    user: str | None
+    time: str | None
+    item: str | None
+    context: tuple[str, ...]
+    query: str | None
+    candidates: str | None
+    shown: str | None
 
 
 def read_tabular(
-    source: Source, user: str | None, time: str | None, item: str | None, day_first: bool | None
+    source: Source, asked: Columns, whole: bool, rows: Rows | None = None, program: str = ""
 ) -> UsageLog:
-    table = read_table(source, [[time] if time else TIME, [item] if item else ITEM], MAX_ROWS)
-    time_at, item_at = table.column_for("time", TIME, time), table.column_for("item", ITEM, item)
-    user_at = table.column_called(user) if user else table.find_filled(USER)
-    if not user and user_at in (time_at, item_at):
-        user_at = None
-    if time_at == item_at:
-        raise source.error(f"the column {table.names[time_at]!r} cannot be both time and item.")
-    roles = {"item": item_at, "time": time_at} | ({} if user_at is None else {"user": user_at})
-    for role, column in roles.items():
-        table.keep([*map(bool, map(str.strip, table.columns[column]))], f"no {role}")
-    keys = set(map(key, table.names)) - {""}
+    wanted = [[asked.time] if asked.time else TIME, [asked.item] if asked.item else ITEM]
+    table = read_table(source, wanted, MAX_ROWS, rows)
+    roles = _roles(table, asked)
+    item_at, time_at, user_at = roles["item"], roles["time"], roles.get("user")
+    contexts = {name: table.column(name) for name in asked.context}
+    taken = [f"{table.names[at]!r} as the {role}" for role, at in roles.items()]
+    taken += [f"{table.names[at]!r} as context" for at in contexts.values()]
+    origin, alone = program and f"{program}'s history: ", ", all for one user" * (user_at is None)
+    table.notes.insert(0, f"Read {origin}{', '.join(taken)}{alone}.")
+
+    for role in ("item", "time"):
+        table.keep(table.cells[:, roles[role]], f"no {role}")
+    if user_at is not None:
+        _refuse_ditto(table, user_at)
+        table.keep(table.cells[:, user_at], "no user")
+    keys = set(map(key, table.names))
     is_app_usage = keys >= {"date", "time", "duration"} and bool(keys & {"app", "appname"})
-    if is_app_usage:
-        _drop_system_rows(table, item_at)
-    elif len(keys) > len(roles):
-        chosen = ", ".join(f"{table.names[at]!r} as the {role}" for role, at in roles.items())
-        table.notes.append(f"Read {chosen}{', all for one user' if user_at is None else ''}.")
-    _drop_all_but_openings(table)
-    if not table.lines:
+    has_events = _drop_all_but_openings(table, [*roles.values(), *contexts.values()])
+    if is_app_usage or (has_events and not keys.isdisjoint({"package", "packagename"})):
+        is_app = cache(lambda item: not _SYSTEM_ROW.fullmatch(item))
+        table.keep([*map(is_app, table.text(item_at))], "the screen, the system or a launcher")
+    is_private, shorten = _shortening(table, item_at, whole)
+    if shorten:
+        table.keep([*map(bool, map(shorten, table.text(item_at)))], "no plain name")
+    if not len(table.lines):
         raise source.error(f"no row is a use of an item. {' '.join(table.notes)}")
-    times = read_times(_moments(table, time_at), partial(table.error, time_at), day_first)
-    if not time and times.max() < YEAR_1971:
+
+    times = read_times(_moments(table, time_at), partial(table.error, time_at), source.dialect)
+    if not asked.time and times.max() < YEAR_1971:
         _refuse_durations(table, time_at)
-    return arrange(
+    items = table.text(item_at)
+    details = table.text(table.column("duration")) if is_app_usage else items if shorten else None
+    log = arrange(
         None if user_at is None else table.text(user_at),
         times,
-        table.text(item_at),
+        [*map(shorten, items)] if shorten else items,
         table.notes,
-        details=table.text(table.column_called("duration")) if is_app_usage else None,
-        newest_first=is_app_usage,
+        details=details,
+        newest_first=None if program else is_app_usage,
+        is_history=is_private,
+        **_circumstances(table, roles, contexts, shorten),
     )
+    return replace(log, private=is_private)
+
+
+def _roles(table: Table, asked: Columns) -> dict[str, int]:
+    roles = {}
+    user_like = [name for name in table.names if _USER_LIKE.fullmatch(key(name))]
+    usual = {"item": ITEM, "time": TIME, "user": [*USER, *user_like], "query": []}
+    for role in (*usual, "candidates", "shown"):
+        name = getattr(asked, role)
+        column = table.column(name) if name else table.find(usual.get(role, [role]))
+        if column is not None and (name or column not in roles.values()):
+            roles[role] = column
+        elif role in ("item", "time"):
+            fix = f"Call it {role!r}, or name it with --{role} (`{role}` in Python)."
+            raise table.source.error(f"no column holds the {role}. {fix}")
+    if roles["time"] == roles["item"]:
+        raise table.source.error("one column cannot be both the time and the item.")
+    return roles
+
+
+def _refuse_ditto(table: Table, user_at: int) -> None:
+    """Merged cells, saved as text, name each user once and leave the cells below empty."""
+    users = table.text(user_at)
+    if users[:1] != [""] and "" in users and all(a != b for a, b in pairwise(filter(None, users))):
+        fault = "is empty, and may stand for the user above. Fill it in, or delete the row."
+        raise table.error(user_at, users.index(""), fault)
+
+
+def _shortening(table: Table, item_at: int, whole: bool) -> tuple[bool, Callable | None]:
+    """Whether the items are text from a history, and how each is cut down to a name."""
+    name = key(table.names[item_at])
+    are_addresses = _ADDRESSES.fullmatch(name) or any(
+        re.match(r"https?://", cell) for cell in table.cells[:100, item_at]
+    )
+    shorten = command_name if _COMMANDS.fullmatch(name) else host_name if are_addresses else None
+    return bool(shorten) or "title" in name, cache(shorten) if shorten and not whole else None
+
+
+def _circumstances(
+    table: Table, roles: dict[str, int], contexts: dict[str, int], shorten: Callable | None
+) -> dict[str, list[Any]]:
+    """The optional columns of `Taps`. Equal cells share one value."""
+
+    @cache
+    def context_of(cells: tuple[str, ...]) -> dict[str, str]:
+        return {name: str(cell) for name, cell in zip(contexts, cells, strict=True) if cell}
+
+    @cache
+    def items_in(cell: str) -> tuple[str, ...]:
+        is_json = re.fullmatch(r'(?s)\[\s*(["\d].*)?\]', cell)
+        names = filter(None, map(cell_of, table.source.json(cell) if is_json else cell.split("|")))
+        return tuple(dict.fromkeys(filter(None, map(shorten or str, names))))
+
+    found: dict[str, list[Any]] = {}
+    if contexts:
+        found["contexts"] = [
+            *map(context_of, zip(*map(table.text, contexts.values()), strict=True))
+        ]
+    if "query" in roles:
+        found["queries"] = [*map(str, table.text(roles["query"]))]
+    if "candidates" in roles:
+        found["candidates"] = [items_in(cell) or None for cell in table.text(roles["candidates"])]
+    if "shown" in roles:
+        found["shown"] = [*map(items_in, table.text(roles["shown"]))]
+    return found
 
 
 def _moments(table: Table, time_at: int) -> list[str]:
     """The time column, joined with that of the date where they are apart."""
     date_at = table.find(["date", "day"])
     clock_at = table.find(["time", "time of day"]) if time_at == date_at else time_at
-    if (
-        date_at is None
-        or clock_at is None
-        or not CLOCK.fullmatch(table.columns[clock_at][0].strip())
-    ):
+    if date_at is None or clock_at is None or not CLOCK.match(table.cells[0, clock_at]):
         return table.text(time_at)
     pairs = zip(table.text(date_at), table.text(clock_at), strict=True)
     return [f"{date.removesuffix(' 00:00:00')} {clock}" for date, clock in pairs]
@@ -90,31 +192,32 @@ def _moments(table: Table, time_at: int) -> list[str]:
 
 def _refuse_durations(table: Table, time_at: int) -> None:
     """Small numbers beside another column of times may say how long, and not when."""
-    other = table.find_filled(name for name in TIME if key(name) != key(table.names[time_at]))
+    other = table.find(name for name in TIME if key(name) != key(table.names[time_at]))
     if other is not None:
         raise table.source.error(
             f"the column {table.names[time_at]!r} holds no dates, and may hold durations. "
-            f"Say which column is the time: it, or {table.names[other]!r}."
+            f"Say with --time which column is the time: it, or {table.names[other]!r}."
         )
 
 
-def _drop_system_rows(table: Table, item_at: int) -> None:
-    """App Usage also records the screen, notifications and the home screen."""
-    items = table.text(item_at)
-    apps = {item for item in set(items) if not _SYSTEM_ROW.fullmatch(item)}
-    table.keep([item in apps for item in items], "the screen, the system or a launcher")
-
-
-def _drop_all_but_openings(table: Table) -> None:
-    """In LSApp, only the event "Opened" is a selection."""
-    column = table.find(["event type"])
-    if column is None:
-        return
-    events = table.text(column)
-    kinds = {event: event.casefold() for event in dict.fromkeys(events)}
-    if "appname" not in map(key, table.names) or _LSAPP_EVENTS.isdisjoint(kinds.values()):
-        return
-    if unknown := [event for event, kind in kinds.items() if kind not in _LSAPP_EVENTS]:
-        fault = f"{quoted(unknown[0])} is none of the events {', '.join(sorted(_LSAPP_EVENTS))}"
-        raise table.error(column, events.index(unknown[0]), f"{fault}. Correct or delete the row.")
-    table.keep([kinds[event] == "opened" for event in events], "not the event 'Opened'")
+def _drop_all_but_openings(table: Table, taken: list[int]) -> bool:
+    """Where a column tells an app's opening from its closing, only the opening is a tap."""
+    for column, name in enumerate(table.names):
+        if column in taken or not re.search("event|type|state|status|action", key(name)):
+            continue
+        events = table.text(column)
+        kinds = {event: key(event) for event in dict.fromkeys(events)}
+        words = set(kinds.values())
+        opens = set(filter(_OPENS.fullmatch, words))
+        if words >= {"1", "2"} and table.find(["package", "package name"]) is not None:
+            opens = {"1"}  # Android's own number for ACTIVITY_RESUMED.
+        elif not (opens and (any(map(_CLOSES.fullmatch, words)) or "event" in key(name))):
+            continue
+        is_lsapp = "opened" in opens and table.find(["app name"]) is not None
+        if is_lsapp and (unknown := [e for e, kind in kinds.items() if kind not in _LSAPP_EVENTS]):
+            fault = "is not Opened, Closed, User Interaction or Broken. Correct or delete the row."
+            raise table.error(column, events.index(unknown[0]), fault)
+        is_opening = np.array([kinds[event] in opens for event in events])
+        table.keep(is_opening, f"by {name!r}, no app came to the front")
+        return True
+    return False

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from simdm.arrays import Indices, Mask, Vector
-from simdm.tables.cells import quoted
+from simdm.tables.cells import near_twins
 
 MAX_ROWS = 10_000_000
 SOLE_USER = "user"
@@ -17,9 +17,17 @@ SOLE_USER = "user"
 
 @dataclass(frozen=True)
 class Taps:
+    """Each list has an entry for each tap, and is None if the log has no such column."""
+
     times: list[float]
     """Unix seconds, oldest first."""
     items: list[str]
+    contexts: list[dict[str, str]] | None = None
+    queries: list[str] | None = None
+    candidates: list[tuple[str, ...] | None] | None = None
+    """What could be chosen, or None for anything."""
+    shown: list[tuple[str, ...]] | None = None
+    """What was on the screen, from the top."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +35,11 @@ class UsageLog:
     users: dict[str, Taps]
     """In the order of their names."""
     notes: list[str]
-    """What was skipped, in sentences for the user."""
+    """What was taken and what was skipped, in sentences for the user."""
+    private: bool = False
+    """Whether the items are text from a shell's or a browser's history."""
+    timed: bool = True
+    """False where the log has only an order, and the times count 0, 1, 2..."""
 
 
 def arrange(
@@ -36,62 +48,69 @@ def arrange(
     items: Sequence[str],
     notes: list[str],
     *,
-    details: Sequence[str] | Sequence[bytes] | None = None,
-    newest_first: bool = False,
+    details: Sequence[str] | None = None,
+    newest_first: bool | None = None,
+    is_history: bool = False,
+    **columns: Any,
 ) -> UsageLog:
     """Group rows by user, put them in order and drop the repeated ones.
 
-    `details` tell apart two uses of an item at one time.
-    `newest_first` is the layout's usual order, and counts only where the times show none.
+    `details` tell apart two uses of an item at one time. `newest_first` is the layout's usual
+    order, which counts only where the times show none, or None if it is always oldest first.
+    In a history, many like commands may share a time. `columns` are the other fields of `Taps`.
     """
-    user_names, user = _numbered(users or [SOLE_USER] * len(items))
+    user_names, user = _numbered(users) if users else ([SOLE_USER], np.zeros(len(items), np.intp))
     item_names, item = _numbered(items)
     rows = _oldest_first(user, times, newest_first)
-    use = item if details is None else _numbered([*zip(items, details, strict=True)])[1]
-    rows = rows[_first_mentions(user[rows], times[rows], use[rows])]
-    rows = rows[np.lexsort((times[rows], user[rows]))]
+    ranks = np.arange(len(rows))
+    if ((np.diff(times[rows]) < 0) & (np.diff(user[rows]) == 0)).any():
+        ranks = np.lexsort((times[rows], user[rows]))
+    rows = rows[ranks]
+    # Only rows that share their user and time with a neighbour can be copies.
+    is_tied = (np.diff(times[rows], prepend=-1) == 0) & (np.diff(user[rows], prepend=-1) == 0)
+    tied = np.flatnonzero(is_tied | np.append(is_tied[1:], False))
+    use = item[rows[tied]]
+    if details is not None:
+        use = use + len(item_names) * _numbered([details[row] for row in rows[tied]])[1]
+    copies = _copies(np.cumsum(~is_tied[tied]), ranks[tied], use, is_history)
+    rows = np.delete(rows, tied[copies])
     if repeats := len(items) - len(rows):
         notes = [*notes, f"Skipped {repeats:,} of {len(items):,} rows: repeated."]
-    all_times, all_items = times[rows].tolist(), np.array(item_names, object)[item[rows]].tolist()
-    spans = pairwise(np.searchsorted(user[rows], range(len(user_names) + 1)).tolist())
-    taps = [Taps(all_times[start:end], all_items[start:end]) for start, end in spans]
-    return UsageLog(dict(zip(user_names, taps, strict=True)), notes + _case_notes(item_names))
+    notes = notes + near_twins(user_names, "users") + near_twins(item_names, "items")
+    fields = {name: np.fromiter(values, object)[rows] for name, values in columns.items()}
+    fields |= {"times": times[rows], "items": np.array(item_names, object)[item[rows]]}
+    spans = pairwise(np.searchsorted(user[rows], range(len(user_names) + 1)))
+    taps = [Taps(**{name: own[a:b].tolist() for name, own in fields.items()}) for a, b in spans]
+    return UsageLog(dict(zip(user_names, taps, strict=True)), notes)
 
 
-def _numbered(texts: Sequence[Any]) -> tuple[list[Any], Indices]:
-    number = {text: index for index, text in enumerate(sorted(set(texts)))}
+def _numbered(texts: Sequence[str]) -> tuple[list[str], Indices]:
+    number = {str(text): index for index, text in enumerate(sorted(set(texts)))}
     return list(number), np.fromiter(map(number.__getitem__, texts), np.intp, len(texts))
 
 
-def _oldest_first(user: Indices, times: Vector, newest_first: bool) -> Indices:
+def _oldest_first(user: Indices, times: Vector, newest_first: bool | None) -> Indices:
     """Rows by user, reversed where time mostly runs backwards, so that ties come out right."""
-    rows = np.argsort(user, kind="stable")
-    steps = np.sign(np.diff(times[rows])) * (np.diff(user[rows]) == 0)
-    trend = np.bincount(user[rows[1:]], steps, minlength=user.max() + 1)
+    # NumPy sorts small integers by radix, several times as fast.
+    rows = np.argsort(user.astype(np.min_scalar_type(user.max())), kind="stable")
+    if newest_first is None:
+        return rows
+    user, counts = user[rows], np.bincount(user)
+    trend = np.bincount(user[1:], np.sign(np.diff(times[rows])) * (np.diff(user) == 0), len(counts))
     usual = np.sign(trend.sum()) or (-1 if newest_first else 1)
-    direction = np.where(trend, np.sign(trend), usual)
-    return np.lexsort((direction[user] * np.arange(len(user)), user))
+    is_reversed = np.where(trend, trend, usual) < 0
+    places, mirror = np.arange(len(rows)), 2 * np.cumsum(counts) - counts - 1
+    return rows[np.where(is_reversed[user], mirror[user] - places, places)]
 
 
-def _first_mentions(user: Indices, times: Vector, item: Indices) -> Mask:
-    """False for a row that copies the one before, or one from an earlier stretch of the file.
+def _copies(tick: Indices, place: Indices, use: Indices, is_history: bool) -> Mask:
+    """Whether a row copies one from an earlier stretch of the file, or else the row before it.
 
     A, B, A within one tick of the clock is three taps: real logs hold such bursts.
     """
-    is_new_tick = (np.diff(user, prepend=-1) != 0) | (np.diff(times, prepend=-1) != 0)
-    keep = is_new_tick | (np.diff(item, prepend=-1) != 0)
-    alike = np.lexsort((item, times, user))
-    is_first = np.zeros(len(user), bool)
-    for values in (user, times, item):
-        is_first |= np.diff(values[alike], prepend=-1) != 0
-    tick = np.cumsum(is_new_tick)[alike]
-    keep[alike] &= tick == tick[is_first][np.cumsum(is_first) - 1]
-    return keep
-
-
-def _case_notes(items: list[str]) -> list[str]:
-    spelling: dict[str, str] = {}
-    for item in items:
-        if (other := spelling.setdefault(item.casefold(), item)) != item:
-            return [f"Items that differ in case stay apart, as {quoted(other)} and {quoted(item)}."]
-    return []
+    follows = (np.diff(tick, prepend=-1) == 0) & (np.diff(place, prepend=-1) == 1)
+    stretch = np.cumsum(~follows)
+    key = tick * (use.max(initial=0) + 1) + use
+    _, first, alike = np.unique(key, return_index=True, return_inverse=True)
+    is_doubled = follows & (np.diff(use, prepend=-1) == 0) & (not is_history)
+    return (stretch != stretch[first][alike]) | is_doubled

@@ -1,4 +1,4 @@
-"""How well a learner foretold choices."""
+"""How well a learner predicted choices."""
 
 import math
 from collections.abc import Iterable

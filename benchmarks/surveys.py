@@ -1,4 +1,4 @@
-"""How well each learner foretells real people's answers.
+"""How well each learner predicts real people's answers.
 
 python benchmarks/surveys.py FOLDER      # every *_choices.csv in it
 """
@@ -7,7 +7,7 @@ import argparse
 import time
 from pathlib import Path
 
-from simdm.replays.answers import replay_answers
+from simdm.surveys.analysis import replay_answers
 
 
 def main() -> None:

@@ -45,9 +45,9 @@ def answers_report(summary: Record) -> Report:
     ]
     # Some learners meet only a sample of the people, so the first is not compared with them here.
     (name, first), *_ = summary["learners"].items()
-    headline = f"{name} foretold {percent(first['accuracy'])} of the answers"
+    headline = f"{name} predicted {percent(first['accuracy'])} of the answers"
     lede = (
-        "Each answer was foretold before it was learned. "
+        "Each answer was predicted before it was learned. "
         f"Guessing would get {percent(summary['guessing']['accuracy'])}."
     )
     cards = [*_learners(summary), *_people(summary), *_changes(changed)]
@@ -62,7 +62,7 @@ def _learners(summary: Record) -> Iterator[Card]:
     pen_of = pens(scores, "guessing")
     axes = {
         "log_loss": ("Log loss", axis("Log loss (nats per answer; lower is better)")),
-        "accuracy": ("Accuracy", axis("Answers foretold (higher is better)", tickformat="~%")),
+        "accuracy": ("Accuracy", axis("Answers predicted (higher is better)", tickformat="~%")),
     }
     views = []
     for key, (label, x) in axes.items():
@@ -74,7 +74,7 @@ def _learners(summary: Record) -> Iterator[Card]:
         for name, own in summary["learners"].items()
         if own["people"] < len(summary["people"])
     )
-    yield Card("learners", "Foretelling the next answer", caption, views, menu="Measure")
+    yield Card("learners", "Predicting the next answer", caption, views, menu="Measure")
 
 
 def _people(summary: Record) -> Iterator[Card]:

@@ -42,9 +42,9 @@ def replay(
     elif of_a_run:
         shared.print_rich(*_account(result))
     else:
-        from simdm.cli.answers_story import answers_story
+        from simdm.cli.survey_summary import survey_summary
 
-        shared.print_rich(answers_story(result.summary))
+        shared.print_rich(survey_summary(result.summary))
     if of_a_run and result.difference:
         click.echo(f"Not confirmed: {result.difference}", err=True)
         click.get_current_context().exit(1)

@@ -29,7 +29,7 @@ def replay(
     if not isinstance(source, Run):
         path = Path(source)
         if path.is_file() and path.suffix.lower() != Path(EVENTS).suffix:
-            from simdm.replays.answers import replay_answers
+            from simdm.surveys.analysis import replay_answers
 
             return replay_answers(path, overrides=overrides, out=out, seed=seed)
         source = load(path)

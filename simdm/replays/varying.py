@@ -8,10 +8,10 @@ from simdm.configuration.settings import explained
 from simdm.errors import InputError
 from simdm.replays.recorded_run import RecordedRun
 from simdm.replays.result import Replay
-from simdm.replays.stand_in import STAND_IN, fitted_to_log
 from simdm.scenarios.scenario import SEARCH_TABLES, USAGE_TABLES
 from simdm.simulation.runs import Folder, Run, perform
 from simdm.simulation.session import Agents, judge_of
+from simdm.surveys.stand_in import STAND_IN, fitted_to_log
 
 # These describe the phone and not its user, so the recorded taps still stand.
 _OF_THE_PHONE = ("mobile_users.screen", "mobile_users.prior")

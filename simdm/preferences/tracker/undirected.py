@@ -1,4 +1,4 @@
-"""Two models of one person, weighted by how well each has foretold the answers."""
+"""Two models of one person, weighted by how well each has predicted the answers."""
 
 import math
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Learners foretell each answer in a survey from that person's earlier ones, and then learn it."""
+"""Learners predict each answer in a survey from that person's earlier ones, and then learn it."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -46,7 +46,7 @@ def people_of(survey: Survey) -> list[Person]:
     ]
 
 
-def foretell(kind: Choice[Learner], person: Person, seed: int) -> list[Vector]:
+def predict(kind: Choice[Learner], person: Person, seed: int) -> list[Vector]:
     """The forecasts of a learner that must be told which way each attribute is better."""
     rng = stream(seed, f"learner/{person.name}")
     learner = kind.build(objectives=len(person.scale.ideal), rng=rng)

@@ -16,14 +16,14 @@ from simdm.errors import InputError, near_miss
 from simdm.preferences.learner import LEARNERS, Learner
 from simdm.preferences.surveys import Layout, Survey, read_survey
 from simdm.preferences.tracker import Tracker
-from simdm.replays.answer_files import write_answers
-from simdm.replays.foretelling import Person, foretell, people_of, score
-from simdm.replays.portraits import portray
-from simdm.replays.stand_in import WhatIf
 from simdm.scenarios.reading import Document
 from simdm.scenarios.scenario import SEARCH_TABLES
 from simdm.simulation import run_folder
 from simdm.streams import stream
+from simdm.surveys.files import write_answers
+from simdm.surveys.individuals import portray
+from simdm.surveys.prediction import Person, people_of, predict, score
+from simdm.surveys.stand_in import WhatIf
 
 FORMAT = 1
 MOST_OPTIONS, MOST_OBJECTIVES = 100, 60
@@ -151,7 +151,7 @@ def _compare(
         group = people if is_tracker or len(learners) == 1 else _sample(people, seed)
         paired: list[Matrix] = [tracked[person.name] for person in group]
         marked = (
-            paired if is_tracker else [marks(p.choices(), foretell(kind, p, seed)) for p in group]
+            paired if is_tracker else [marks(p.choices(), predict(kind, p, seed)) for p in group]
         )
         beside = {"people": len(group), "tracker_log_loss": score(paired)["log_loss"]}
         results[name] = score(marked) | beside

@@ -7,7 +7,7 @@ import numpy as np
 
 from simdm.arrays import Vector
 from simdm.preferences.tracker.model import Change
-from simdm.replays.foretelling import Person
+from simdm.surveys.prediction import Person
 
 MOMENTS = 40  # the most at which one person's belief is kept
 _OVER_TIME = ("weights", "low", "high", "better", "change_chance")

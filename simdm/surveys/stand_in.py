@@ -15,13 +15,13 @@ from simdm.log import Event
 from simdm.preferences.surveys import Answered
 from simdm.preferences.tracker import Tracker
 from simdm.problems.scale import Scale
-from simdm.replays.foretelling import Person
-from simdm.replays.portraits import change_points
 from simdm.scenarios.reading import Document
 from simdm.scenarios.search_part import SearchPart
 from simdm.simulation.runs import perform
 from simdm.simulation.session import Agents, judge_of
 from simdm.streams import stream
+from simdm.surveys.individuals import change_points
+from simdm.surveys.prediction import Person
 
 LABEL = "A stand-in fitted to the answers was simulated. The person did not take part."
 STAND_IN = Agents(roles={"decision_maker": "stand-in"})

@@ -15,10 +15,10 @@ from simdm.errors import InputError
 from simdm.preferences.learner import LEARNERS
 from simdm.preferences.surveys import Answered
 from simdm.preferences.tracker.model import Change
-from simdm.replays import answers
-from simdm.replays.answers import replay_answers
-from simdm.replays.foretelling import score
-from simdm.replays.portraits import change_points
+from simdm.surveys import analysis
+from simdm.surveys.analysis import replay_answers
+from simdm.surveys.individuals import change_points
+from simdm.surveys.prediction import score
 
 THRIFTY, FUSSY = [-12, 4, -2], [-1, 12, -8]
 TRACKER = {"learner.kind": "tracker"}
@@ -68,7 +68,7 @@ def test_change_points_leave_out_a_withdrawn_alarm():
 
 
 def test_every_learner_is_scored_and_the_tracker_finds_the_tastes(crowd, monkeypatch):
-    monkeypatch.setattr(answers, "SAMPLED_ANSWERS", 25)
+    monkeypatch.setattr(analysis, "SAMPLED_ANSWERS", 25)
 
     summary = replay_answers(crowd).summary
 
@@ -82,7 +82,7 @@ def test_every_learner_is_scored_and_the_tracker_finds_the_tastes(crowd, monkeyp
     assert weights == pytest.approx(np.abs(THRIFTY) / 18, abs=0.12)
 
 
-def test_no_forecast_uses_the_answer_that_it_foretells(tmp_path):
+def test_no_forecast_uses_the_answer_that_it_predicts(tmp_path):
     path = survey(tmp_path, {name: [[0, 0, 0]] * 12 for name in range(20)})
 
     assert replay_answers(path, overrides=TRACKER).summary["learners"]["tracker"]["log_loss"] > 0.68

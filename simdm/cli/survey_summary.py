@@ -17,12 +17,12 @@ _CHANGES_TOLD = 8
 Summary = Mapping[str, Any]
 
 
-def answers_story(summary: Summary) -> RenderableType:
-    """How well each learner foretold the answers, what people want, and who changed."""
+def survey_summary(summary: Summary) -> RenderableType:
+    """How well each learner predicted the answers, what people want, and who changed."""
     people = summary["people"]
     who = next(iter(people)) if len(people) == 1 else f"{len(people):,} people"
     parts = [
-        f"{summary['source']}: {summary['answers']:,} answers by {who}, each foretold from that "
+        f"{summary['source']}: {summary['answers']:,} answers by {who}, each predicted from that "
         "person's earlier ones.",
         *_learners(summary),
         *(_person(summary, people[who]) if len(people) == 1 else _population(summary)),

@@ -1,0 +1,1 @@
+"""What recorded choices say about the people who made them, and whether they changed."""

@@ -6,12 +6,21 @@ import numpy as np
 
 from simdm.agents.protocol import Question
 from simdm.arrays import Matrix, Vector
-from simdm.preferences.feedback import Feedback, Ranking
+from simdm.preferences.feedback import (
+    COMPARISONS,
+    Classification,
+    Feedback,
+    Ranges,
+    Ranking,
+    ReferencePoint,
+)
 from simdm.streams import stream
 
 if TYPE_CHECKING:
     from simdm.agents.judge import Judge
     from simdm.agents.traits import Traits
+
+HALF_RANGE = 0.1  # of a scaled objective
 
 
 class Mind:
@@ -23,7 +32,9 @@ class Mind:
         self.seen: list[Matrix] = []
         """The scaled options of each earlier question."""
         self._traits, self._judge, self._seed = traits, judge, seed
-        self._noticed = np.isin(np.arange(1, judge.objectives + 1), traits.ignores, invert=True)
+        numbers = np.arange(1, judge.objectives + 1)
+        self._noticed = np.isin(numbers, traits.ignores, invert=True)
+        self._visible = np.isin(numbers, traits.hidden, invert=True)
         self._rng = stream(seed, "decision_maker/answers")
 
     def perceive(self, question: Question) -> Matrix:
@@ -34,8 +45,32 @@ class Mind:
         """What each row costs them. Less is better."""
         return self._judge.cost(scaled * self._noticed, self.weights)
 
+    def optimum(self, weights: Vector | None = None) -> Vector:
+        """The scaled objectives of the solution that they would like best, of all there are."""
+        return self._judge.optimum(
+            self.weights * self._noticed if weights is None else weights
+        ).scaled
+
+    def aspiring_to(self, point: Vector, question: Question) -> Feedback:
+        """A scaled point as the aspiration that is asked for, with their optimism and noise."""
+        # Each occasion has its own error, so that all methods and any revision meet the same.
+        rng = stream(self._seed, f"decision_maker/aspiration/{question.interaction}")
+        error = self._traits.aspiration_noise * rng.normal(size=len(point))
+        point, scale = point - self._traits.optimism + error, self._judge.scale
+        if question.feedback == "classification":
+            return Classification.of((point - self.perceive(question)[0])[self._visible])
+        levels = scale.ideal + scale.span * (point + np.c_[[-HALF_RANGE, 0, HALF_RANGE]])
+        low, middle, high = np.sort(levels[:, self._visible], axis=0)
+        return (
+            Ranges(np.c_[low, high].tolist())
+            if question.feedback == "ranges"
+            else ReferencePoint(middle)
+        )
+
     def usual(self, question: Question, careful: bool = False) -> Feedback:
-        """The answer that their traits give. A careful one has no noise, slips or fatigue."""
+        """The answer that their traits give. A careful choice has no noise, slips or fatigue."""
+        if question.feedback not in COMPARISONS:
+            return self.aspiring_to(self.optimum(), question)
         costs = self.costs(self.perceive(question))
         choose = self._favourite if careful else self._choose
         if question.feedback == "choice":

@@ -21,7 +21,7 @@ class Respondent(Protocol):
 
 RESPONDENTS: Family[Respondent] = Family(
     "decision maker",
-    {"usual": "simdm.agents.respondents:Usual"},
+    {"usual": "simdm.agents.respondents:Usual", "explorer": "simdm.agents.explorer:Explorer"},
     default="usual",
     methods=("answer",),
     supplies=("objectives", "interactions", "rng"),

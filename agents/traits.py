@@ -26,6 +26,10 @@ class Traits(Settings):
     """With each question, this share of the remaining care is lost; a careless answer is random."""
     noise: Annotated[float, Field(ge=0, le=100)] = 0.0
     """Logit noise: an option is meant with a chance in proportion to U^(-1 / noise)."""
+    aspiration_noise: Annotated[float, Field(ge=0, le=10)] = 0.0
+    """The standard deviation of each scaled objective of the point that they say they want."""
+    optimism: Annotated[float, Field(ge=-10, le=10)] = 0.0
+    """How much better than their true optimum that point is, in each scaled objective."""
     indifference: Annotated[float, Field(ge=0)] = 0.0
     """They "cannot tell" when the two best costs differ by less than this share."""
     ignores: list[PositiveInt] = Field(default=[])

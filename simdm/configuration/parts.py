@@ -142,7 +142,7 @@ class Family(Generic[Part]):
         if not isinstance(factory, type) or former not in list(self.members):
             return False
         declared = self.schema(former).model_fields.get(key)
-        chosen = declared is not None and declared.default != table[key]
+        chosen = declared is None or declared.default != table[key]
         return chosen and key in _schema(factory, self.supplies)[0].model_fields
 
     def _name_of(self, thing: Any) -> str:

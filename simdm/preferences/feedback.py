@@ -97,6 +97,12 @@ class Classification(Aspiration):
     """An objective is kept if the level wanted is within this share of its span."""
     kind, entry = "classification", Literal["improve", "keep", "worsen"]
 
+    @classmethod
+    def of(cls, moves: Vector) -> "Classification":
+        """From how far each scaled objective should move."""
+        places = 1 + np.sign(moves) * (np.abs(moves) > cls.TOLERANCE)
+        return cls([cls.CLASSES[int(place)] for place in places])
+
     def signs(self) -> Vector:
         """The way in which each scaled objective should move: -1, 0 or 1."""
         return np.array([self.CLASSES.index(value) for value in self.values]) - 1.0

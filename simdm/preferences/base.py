@@ -54,9 +54,12 @@ class BaseLearner(ABC):
         """Start afresh from the history."""
 
     def rescale(self, scale: Scale) -> None:
-        self.scale = scale
-        if self.history:
-            self._relearn()
+        if scale != self.scale:
+            old, self.scale = self.scale, scale
+            self._rescaled(old)
+
+    def _rescaled(self, old: Scale) -> None:
+        self._relearn()
 
     def ask(self, offer: Matrix, count: int = 2) -> list[int]:
         if not 2 <= count <= min(len(offer), MOST_OPTIONS):

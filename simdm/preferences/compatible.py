@@ -51,8 +51,7 @@ class Compatible(BaseLearner):
     def _relearn(self) -> None:
         self._reconsider(self._decided())
 
-    def rescale(self, scale: Scale) -> None:
-        self.scale = scale
+    def _rescaled(self, old: Scale) -> None:
         if self._kept:
             self._reconsider(self._kept)
 

@@ -44,8 +44,8 @@ class RuleLearner(BaseLearner):
         self._require_objectives(1)
         self._relearn()
 
-    def rescale(self, scale: Scale) -> None:
-        self.scale = scale
+    def _rescaled(self, old: Scale) -> None:
+        scale = self.scale
         moved = self._learned_on(np.array([scale.ideal, scale.ideal + scale.span])) - [[0], [1]]
         if not self.history:
             self._learned_on = scale

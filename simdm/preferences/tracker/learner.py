@@ -56,12 +56,10 @@ class Tracker(BaseLearner):
     def takes(self) -> tuple[Kind, ...]:
         return ("choice",)
 
-    def rescale(self, scale: Scale) -> None:
-        if not np.array_equal([scale.ideal, scale.nadir], [self.scale.ideal, self.scale.nadir]):
-            self.scale = scale
-            self._model.rewind()
-            for told in self.history[self._forgotten :][-self._model.memory :]:
-                self._learn(told)
+    def _rescaled(self, old: Scale) -> None:
+        self._model.rewind()
+        for told in self.history[self._forgotten :][-self._model.memory :]:
+            self._learn(told)
 
     def revise(self, choices: Sequence[Feedback]) -> None:
         before = [told.feedback for told in self.history]

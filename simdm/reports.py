@@ -12,7 +12,7 @@ from simdm.analysis.report.page import page
 from simdm.analysis.report.run import run_report
 from simdm.analysis.report.study import study_report
 from simdm.errors import InputError, SimdmError
-from simdm.files import write_atomically
+from simdm.files import subfolder, write_atomically
 from simdm.simulation import run_folder
 from simdm.simulation.runs import understood
 from simdm.studies import load
@@ -38,10 +38,10 @@ def report(folder: str | PathLike[str], *, svg: bool = False) -> Path:
     with understood(source):
         found = _KINDS[source.name](source)
         html = page(found).encode()
-    _write(source.with_name(PAGE), html)
+    _write(source, html, PAGE)
     if svg:
         for name, drawing in svg_figures(found).items():
-            _write(source.with_name(FIGURES) / f"{name}.svg", drawing.encode())
+            _write(source, drawing.encode(), FIGURES, f"{name}.svg")
     return source.with_name(PAGE)
 
 
@@ -58,9 +58,11 @@ def _source(path: Path) -> Path:
     )
 
 
-def _write(path: Path, content: bytes) -> None:
+def _write(source: Path, content: bytes, *names: str) -> None:
+    """Beside the source, and readable by nobody who cannot read that."""
     try:
-        path.parent.mkdir(exist_ok=True)
-        write_atomically(path, content)
+        path = subfolder(source.parent, *names[:-1]) / names[-1]
+        write_atomically(path, content, mode=source.stat().st_mode & 0o666 | 0o600)
     except OSError as error:
-        raise SimdmError(f"{path}: cannot be written: {error.strerror}.") from None
+        place = source.parent.joinpath(*names)
+        raise SimdmError(f"{place}: cannot be written: {error.strerror}.") from None

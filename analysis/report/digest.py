@@ -2,20 +2,32 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 
 from simdm.analysis.report.drawing import spaced
-from simdm.analysis.usage import UsageSummary
+from simdm.analysis.sentences import MOST_TOLD, step_of
+from simdm.analysis.summary import Summary
 from simdm.log import Event
 
 MOST_COORDINATES = 900
 """Of one species at one moment."""
 MOST_GRAPHS = 10
+_MOST_ANSWERS = 100
 _MOST_KEPT = {"population": 64, "evaluation": 512}
 _USUALLY_KEPT = 512
 _SERIES = frozenset({"population", "evaluation", "assessment", "belief", "question", "drift"})
 _LATEST = frozenset(
-    {"started", "problem", "profile", "budget", "generation", "recommendation", "finished"}
+    {
+        "started",
+        "problem",
+        "profile",
+        "budget",
+        "generation",
+        "recommendation",
+        "revision",
+        "finished",
+    }
 )
 
 
@@ -43,17 +55,20 @@ class Thinned:
 class Digest:
     def __init__(self, events: Iterable[Event]) -> None:
         self.latest: defaultdict[str, Event] = defaultdict(dict)
-        """The latest event of each kind that is no series, or {}."""
-        self.usage = UsageSummary()
+        """The latest event of each kind, or {}."""
         self.graphs: list[Event] = []
-        self.belief_before_change: Event = {}
-        self.alarm: Event = {}
-        """The first belief that the decision maker has changed."""
+        self.answered: list[tuple[Event, Event]] = []
+        """The first questions, each with its answer."""
+        self.before_changes: list[dict[str, Event]] = []
+        """For each of the first changes: its `drift`, and the `population` and `belief` before."""
         self.failed_evaluations = 0
         self.last: Event = {}
         self._series = {kind: Thinned(_MOST_KEPT.get(kind, _USUALLY_KEPT)) for kind in _SERIES}
+        summary = Summary()
         for self.last in events:
+            summary(self.last)
             self._take(self.last)
+        self.summary = summary.result() | ({} if self.latest["finished"] else {"interrupted": True})
 
     def series(self, kind: str) -> list[Event]:
         return self._series[kind].events()
@@ -76,28 +91,42 @@ class Digest:
 
     @property
     def step(self) -> str:
-        """What the search counts."""
-        return "evaluation" if self.latest["budget"] else "generation"
+        return step_of(self.summary)
+
+    @cached_property
+    def alternatives(self) -> list[tuple[str, tuple[float, ...]]]:
+        """For a table, each row's name and the objectives that the search sees."""
+        table = self.scenario.get("problem", {})
+        if table.get("name") != "table":
+            return []
+        hidden = self.scenario["decision_maker"]["hidden"]
+        rows = [
+            tuple(v for k, v in enumerate(row, 1) if k not in hidden) for row in table["values"]
+        ]
+        labels = table.get("labels") or [str(number + 1) for number in range(len(rows))]
+        return list(zip(labels, rows, strict=True))
 
     def _take(self, event: Event) -> None:
         kind = event["event"]
         if kind == "pheromone":
             self.graphs = [*self.graphs, event][:MOST_GRAPHS]
         elif "user" in event:
-            self.usage(event)
+            return
+        elif kind == "answer" and len(self.answered) < _MOST_ANSWERS:
+            self.answered.append((self.latest["question"], event))
         elif kind in _LATEST:
             self.latest[kind] = event
         elif kind in _SERIES:
             self._notice(kind, event)
             slim = {key: value for key, value in event.items() if key != "variables"}
-            self._series[kind].add(_sampled(slim) if kind == "population" else slim)
+            self.latest[kind] = _sampled(slim) if kind == "population" else slim
+            self._series[kind].add(self.latest[kind])
 
     def _notice(self, kind: str, event: Event) -> None:
         """Keep what thinning could lose."""
-        if kind == "belief" and not self.count("drift"):
-            self.belief_before_change = event
-        if kind == "belief" and event.get("changed") and not self.alarm:
-            self.alarm = event
+        if kind == "drift" and len(self.before_changes) < MOST_TOLD:
+            before = {key: self.latest[key] for key in ("population", "belief")}
+            self.before_changes.append(before | {"drift": event})
         if kind == "evaluation":
             self.failed_evaluations += bool(event["failed"])
 

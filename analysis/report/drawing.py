@@ -11,7 +11,7 @@ from math import isfinite
 from textwrap import wrap
 from typing import Any, NamedTuple
 
-from simdm.analysis.report.content import Figure
+from simdm.analysis.report.content import Card, Figure
 
 Trace = dict[str, Any]
 
@@ -22,7 +22,7 @@ _RIVALS = (BLUE, ORANGE, GREEN, "#cc79a7", SKY, "#332288", "#999933", "#882255")
 _DASHES = ("solid", "dash", "dot")
 
 MOST_RIVALS = len(_RIVALS) * len(_DASHES)
-MOST_CHANGES_MARKED = 6
+MOST_CHANGES_MARKED = 60
 MOST_DOTS = 300
 HEIGHT = 300
 
@@ -69,6 +69,7 @@ def axis(title: str = "", /, **more: Any) -> dict[str, Any]:
         "gridcolor": GRID,
         "zeroline": False,
         "exponentformat": "power",
+        "minexponent": 7,
         "ticklabelstandoff": 4,
     } | more
 
@@ -119,13 +120,15 @@ def band(
     return trace(xs, ys, legendgroup=text(name), **fill, **more)
 
 
-def marked(drawn: Figure, changes: Sequence[float], name: str) -> Figure:
+def marked(
+    drawn: Figure, changes: Sequence[float], name: str, most: int = MOST_CHANGES_MARKED
+) -> Figure:
     """With a rule at each change, or with one shaded stretch if they are many."""
     if not (at := numbers(changes)):
         return drawn
     rule = {"color": CHANGE, "width": 1.5, "dash": "dot"}
     shapes: list[dict[str, Any]]
-    if len(at) <= MOST_CHANGES_MARKED:
+    if len(at) <= most:
         shapes = [{"type": "line", "x0": x, "x1": x, "line": rule} for x in at]
     else:
         shade = {"fillcolor": CHANGE, "opacity": 0.07, "line": {"width": 0}, "layer": "below"}
@@ -174,6 +177,15 @@ def _rows(data: Sequence[Trace], names: Sequence[str], x: dict[str, Any]) -> Fig
     ticks = {"tickvals": list(range(len(names))), "ticktext": labels}
     y = axis(range=[len(names) - 0.5, -0.5], fixedrange=True, tickfont={"color": INK}, **ticks)
     return figure(data, x, y, showlegend=False, height=max(HEIGHT, 80 + 36 * len(names)))
+
+
+def heading_of(card: Card, label: str) -> dict[str, Any]:
+    """A layout's `title` that names one view of a card, for a figure that has left its page."""
+    if len(card.views) < 2:
+        return {}
+    words = text(label if card.slider else f"{card.menu}: {label}", 90)
+    place = {"x": 0.01, "y": 1, "yref": "container", "yanchor": "top", "pad": {"t": 6, "b": 6}}
+    return {"text": words, "font": {"size": 13, "color": INK}, "automargin": True, **place}
 
 
 def spaced(things: Sequence[Any], most: int) -> Sequence[Any]:

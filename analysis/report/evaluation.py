@@ -14,7 +14,8 @@ from simdm.analysis.report.content import (
     tally,
 )
 from simdm.analysis.report.drawing import MOST_DOTS, Estimate, axis, estimates, pens, swarms
-from simdm.analysis.report.usage import first_day, hit_rates
+from simdm.analysis.report.usage import hit_rates
+from simdm.analysis.sentences import first_day
 
 _METRICS = {
     "mrr": ("MRR", "Mean reciprocal rank", ".3~f"),

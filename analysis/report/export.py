@@ -13,6 +13,7 @@ from urllib.parse import unquote
 import orjson
 
 from simdm.analysis.report.content import Card, Figure, Report
+from simdm.analysis.report.drawing import heading_of
 from simdm.analysis.report.page import document, embedded
 from simdm.errors import SimdmError
 
@@ -52,7 +53,8 @@ def _named(report: Report) -> Iterator[tuple[str, Card, Figure]]:
                 name += f"-{len(taken)}"
             if isinstance(view, dict):
                 taken.add(name)
-                yield name, card, view
+                heading = {} if card.slider else heading_of(card, label)
+                yield name, card, view | {"layout": {"title": heading} | view["layout"]}
 
 
 def _animation(card: Card, last: Figure) -> dict[str, Any]:

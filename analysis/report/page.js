@@ -10,9 +10,10 @@ function showOnly(elements, index) {
   elements.forEach((element, place) => (element.hidden = place !== index));
 }
 
-async function save(plot, filename) {
+async function save(plot, title, filename) {
   const options = { format: "svg", width: EXPORT_WIDTH, height: plot.clientHeight };
-  const svg = await Plotly.toImage(plot, { ...options, imageDataOnly: true });
+  const figure = { data: plot.data, layout: { ...plot.layout, title } };
+  const svg = await Plotly.toImage(figure, { ...options, imageDataOnly: true });
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob([svg], { type: "image/svg+xml" }));
   link.download = filename;
@@ -50,19 +51,27 @@ function moveOthers(menu) {
 function bringToLife(card) {
   const [plot, menu, slider] = [".plot", "select", "input"].map((s) => card.querySelector(s));
   const figures = plot && JSON.parse(card.querySelector("script").textContent);
+  const chosen = () => menu?.selectedIndex ?? slider?.valueAsNumber ?? 0;
+  const visible = new Map(); // What the reader has hidden or shown, which outlasts a change of view.
+  const series = (trace) => trace.legendgroup || trace.name;
   const show = () => {
-    const index = menu?.selectedIndex ?? slider?.valueAsNumber ?? 0;
+    const index = chosen();
     showOnly(card.querySelectorAll(".table, output span"), index);
     if (!plot) return;
     const { data, layout } = structuredClone(figures[index]);
+    for (const trace of plot.data ?? []) if (series(trace)) visible.set(series(trace), trace.visible);
+    for (const trace of data) trace.visible = visible.get(series(trace)) ?? true;
     plot.style.height = `${layout.height}px`;
     return Plotly.react(plot, data, { ...layout, dragmode: DRAG }, CONFIG);
   };
   card.addEventListener("input", show, true);
   menu?.addEventListener("change", () => moveOthers(menu));
   if (slider) playOnClick(card.querySelector(".play"), slider);
-  const filename = `${card.dataset.name}.svg`;
-  card.querySelector(".save")?.addEventListener("click", () => save(plot, filename));
+  card.querySelector(".save")?.addEventListener("click", () => {
+    const label = menu?.value ?? card.querySelector("output span:not([hidden])")?.textContent ?? "";
+    const words = label.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+    save(plot, figures[chosen()].heading, `${[card.dataset.name, ...words].join("-").slice(0, 80)}.svg`);
+  });
   return show();
 }
 

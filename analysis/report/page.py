@@ -9,6 +9,7 @@ from string import Template
 import orjson
 
 from simdm.analysis.report.content import Card, Report, Section, TextTable
+from simdm.analysis.report.drawing import heading_of
 
 _LONGEST = 2_000
 
@@ -84,7 +85,12 @@ def _card(card: Card) -> str:
     if tables := [view for view in views if isinstance(view, TextTable)]:
         body, button = "".join(map(_table, tables)), ""
     else:
-        body = f'<div class="plot"></div>{embedded(views)}'
+        figures = [
+            view | {"heading": heading_of(card, label)}
+            for label, view in card.views
+            if isinstance(view, dict)
+        ]
+        body = f'<div class="plot"></div>{embedded(figures)}'
         button = '<button class="save" title="Save this figure as SVG">SVG</button>'
     several = len(views) > 1
     return (
@@ -96,8 +102,10 @@ def _card(card: Card) -> str:
 
 
 def _menu(card: Card) -> str:
+    """Without autocomplete, as Back would restore a control but not the view that it chose."""
     options = "".join(_tag("option", label) for label, _ in card.views)
-    return f'<label>{_text(card.menu)} <select name="{_text(card.menu)}">{options}</select></label>'
+    name = _text(card.menu)
+    return f'<label>{name} <select name="{name}" autocomplete="off">{options}</select></label>'
 
 
 def _slider(card: Card) -> str:
@@ -105,7 +113,7 @@ def _slider(card: Card) -> str:
     moments = "".join(_tag("span", label, "hidden") for label, _ in card.views)
     return (
         '<div class="time"><button class="play">Play</button>'
-        f'<input type="range" aria-label="Time" max="{last}" value="{last}">'
+        f'<input type="range" aria-label="Time" autocomplete="off" max="{last}" value="{last}">'
         f"<output>{moments}</output></div>"
     )
 

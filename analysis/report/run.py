@@ -6,6 +6,7 @@ from simdm.analysis.report.content import Report, Section
 from simdm.analysis.report.digest import Digest
 from simdm.analysis.report.search import search_section
 from simdm.analysis.report.usage import usage_section
+from simdm.analysis.sentences import how_to_continue
 from simdm.log import Event
 
 _PARTS = (
@@ -21,14 +22,14 @@ def run_report(events: Iterable[Event]) -> Report:
     if not digest.latest["started"]:
         raise ValueError("it has no `started` event, with which a run's log begins")
     sections = [search_section(digest)] if digest.latest["problem"] else []
-    if usage := digest.usage.result():
-        sections.append(usage_section(usage, digest.graphs))
+    if "taps" in digest.summary:
+        sections.append(usage_section(digest.summary, digest.graphs))
     notes = list(digest.latest["problem"].get("notes") or ())
     if digest.thinned:
         notes.append("The run is long, so figures show evenly spaced moments. Counts are exact.")
     if not digest.latest["finished"]:
-        ending = f"its log ends with seq {digest.last['seq']}"
-        notes.insert(0, f"The run was interrupted: {ending}. This report shows what it holds.")
+        ending = f"its log ends with seq {digest.last['seq']}. {how_to_continue(digest.summary)}"
+        notes.insert(0, f"The run was interrupted: {ending}")
     return Report(" · ".join(_about(digest)), sections or [Section("Nothing happened yet")], notes)
 
 

@@ -3,6 +3,7 @@
 from itertools import zip_longest
 from typing import Any
 
+from simdm.analysis import sentences
 from simdm.analysis.report.beliefs import MOST_PANELS, Panel, chance_figure, weights_figure
 from simdm.analysis.report.content import Card, Figure, Section, TextTable, counted, percent, tally
 from simdm.analysis.report.digest import Digest
@@ -10,7 +11,6 @@ from simdm.analysis.report.drawing import (
     BLUE,
     FAINT,
     INK,
-    MOST_CHANGES_MARKED,
     ORANGE,
     Pen,
     axis,
@@ -19,63 +19,32 @@ from simdm.analysis.report.drawing import (
     marked,
     trace,
 )
+from simdm.analysis.report.questions import alternatives_card, answers_card, recommendation_cards
 from simdm.analysis.report.species import species_card
 
 _MOST_LINEAR = 5.0
 """A regret above this would flatten the small ones, so the scale becomes logarithmic."""
 _LEAST_DRAWN = 1e-4
+_GAP = "gap_to_best_evaluated"
 
 
 def search_section(digest: Digest) -> Section:
-    makers = (species_card, _weights, _regret, _chance, _hypervolume, _rules, _recommendation)
-    cards = [card for make in makers if (card := make(digest))]
-    facts = [
-        tally(_steps(digest), digest.step),
-        tally(digest.count("question"), "question"),
-    ]
+    makers = (species_card, _weights, _regret, _chance, _hypervolume, _rules)
+    cards = [*(make(digest) for make in makers), *recommendation_cards(digest)]
+    cards += [alternatives_card(digest), answers_card(digest)]
+    summary = digest.summary
+    facts = [tally(_steps(digest), digest.step), tally(digest.count("question"), "question")]
     if digest.latest["profile"]:
         facts.append(tally(digest.count("drift"), "change of mind", "changes of mind"))
-    if assessments := digest.series("assessment"):
-        facts.append((percent(assessments[-1]["regret"]), "final regret"))
-    return Section(_headline(digest), _lede(digest), facts, cards)
+    if summary.get("regret") is not None:
+        when = "regret so far" if "interrupted" in summary else "final regret"
+        facts.append((percent(summary["regret"]), when))
+    lede = " ".join(sentences.search_sentences(summary))
+    return Section(sentences.search_headline(summary), lede, facts, list(filter(None, cards)))
 
 
 def _steps(digest: Digest) -> int:
     return digest.latest["generation"].get("number", 0)
-
-
-def _headline(digest: Digest) -> str:
-    if not (assessments := digest.series("assessment")):
-        questions = counted(digest.count("question"), "question")
-        return f"A search of {counted(_steps(digest), digest.step)}, steered by {questions}"
-    ending = f"regret ends at {percent(assessments[-1]['regret'])}"
-    if not (changes := digest.count("drift")):
-        return f"With no change of mind, {ending}"
-    silent = "" if digest.scenario["decision_maker"]["revises"] else "silent "
-    if changes > MOST_CHANGES_MARKED:
-        return f"After a {silent}drift of preferences, {ending}"
-    how_many = f"a {silent}change" if changes == 1 else f"{changes:,} {silent}changes"
-    return f"After {how_many} of mind, {ending}"
-
-
-def _lede(digest: Digest) -> str:
-    sentences, step = [], digest.step
-    if changes := digest.changes:
-        when = f"at {step} {changes[0]:,}"
-        if len(changes) > 1:
-            when = f"between {step}s {changes[0]:,} and {changes[-1]:,}"
-        sentences.append(f"The weights changed {when}.")
-    if alarm := digest.alarm:
-        when = f"after answer {alarm['answers']:,}, at {step} {alarm['generation']:,}"
-        early = digest.latest["profile"] and not (changes and changes[0] <= alarm["generation"])
-        sentences.append(
-            f"The learner raised a false alarm {when}."
-            if early
-            else f"The learner detected a change {when}."
-        )
-    if not digest.latest["profile"]:
-        sentences.append("The true weights are unknown, so there is no regret to show.")
-    return " ".join(sentences)
 
 
 def _time_axis(digest: Digest) -> dict[str, Any]:
@@ -83,8 +52,10 @@ def _time_axis(digest: Digest) -> dict[str, Any]:
 
 
 def _with_changes(digest: Digest, drawn: Figure) -> Figure:
-    many = digest.count("drift") > MOST_CHANGES_MARKED
-    return marked(drawn, digest.changes, "Weights drift" if many else "Change of mind")
+    many = digest.count("drift") > sentences.MOST_TOLD
+    return marked(
+        drawn, digest.changes, "Weights drift" if many else "Change of mind", sentences.MOST_TOLD
+    )
 
 
 def _weights(digest: Digest) -> Card | None:
@@ -124,40 +95,54 @@ def _panels(digest: Digest) -> list[Panel]:
 
 
 def _regret(digest: Digest) -> Card | None:
-    if not (points := digest.series("assessment")):
+    points = digest.series("assessment")
+    if any(point.get(_GAP) is not None for point in points):
+        title, names = "Gap to the best evaluated", {_GAP: "Recommended"}
+        caption = "The true best is unknown and may be better still, so this is not the regret."
+    else:
+        title, names = "Regret", {"best_gap": "Best found", "regret": "Recommended"}
+        caption = sentences.REGRET
+    *_, main = names
+    if not (known := [point[main] for point in points if point.get(main) is not None]):
         return None
+    if len(known) < len(points):
+        caption += " Where the line breaks, it is unknown."
     at = [point["generation"] for point in points]
-    regrets = [point["regret"] for point in points]
-    steep = max(regrets) > max(_MOST_LINEAR, 20 * min(regrets))
+    steep = max(known) > max(_MOST_LINEAR, 20 * min(known))
     floor = _LEAST_DRAWN if steep else 0
-    regret, gap = ([max(point[key], floor) for point in points] for key in ("regret", "best_gap"))
     asked = [question["generation"] for question in digest.series("question")]
     ticks = {"symbol": "line-ns-open", "color": INK, "size": 8}
-    data = [
+    data = []
+    for key, name in names.items():
+        values = [None if point.get(key) is None else max(point[key], floor) for point in points]
+        pen, mode = (Pen(ORANGE), "lines+markers") if key == main else (Pen(FAINT), "lines")
         # In steps, or regret would seem to rise before the change that raised it.
-        line(at, gap, "Best found", Pen(FAINT), "hv"),
-        line(at, regret, "Recommended", Pen(ORANGE), "hv", mode="lines+markers"),
+        data.append(line(at, values, name, pen, "hv", mode=mode))
+    data += [
         trace(asked, [0] * len(asked), "Question", mode="markers", marker=ticks, yaxis="y2")
         | {"hovertemplate": "%{x}"},
     ]
     scale = {"type": "log", "dtick": 1} if steep else {"rangemode": "tozero"}
-    y = axis("Regret", tickformat=",~%", hoverformat=".1%", domain=[0.07, 1], **scale)
+    y = axis(title, tickformat=",~%", hoverformat=".1%", domain=[0.07, 1], **scale)
     rug = axis(visible=False, fixedrange=True, domain=[0, 0.06])
     drawn = figure(data, _time_axis(digest) | {"anchor": "y2"}, y, yaxis2=rug)
-    caption = "How much worse than the true best a solution is, by the weights of that moment."
-    return Card.of("regret", "Regret", caption, _with_changes(digest, drawn))
+    return Card.of(
+        "gap" if main == _GAP else "regret", title, caption, _with_changes(digest, drawn)
+    )
 
 
 def _chance(digest: Digest) -> Card | None:
     if not (beliefs := [b for b in digest.series("belief") if "change_chance" in b]):
         return None
     drawn = _with_changes(digest, chance_figure(beliefs, "generation", _time_axis(digest)))
-    caption = "The chance, from the answers alone, that the weights have changed since the first."
+    caption = "The learner's chance that the weights have changed since the first answer."
+    if digest.summary.get("answers_reversed"):
+        caption += " A revision that reverses an answer tells it so."
     return Card.of("change", "Has the mind changed?", caption, drawn)
 
 
 def _hypervolume(digest: Digest) -> Card | None:
-    if not (curve := digest.latest["finished"].get("summary", {}).get("hypervolume_curve")):
+    if not (curve := digest.summary.get("hypervolume_curve")):
         return None
     drawn = line(curve["generation"], curve["hypervolume"], "Hypervolume", Pen(BLUE))
     whole = figure([drawn], _time_axis(digest), axis("Hypervolume (scaled)"), showlegend=False)
@@ -168,9 +153,9 @@ def _hypervolume(digest: Digest) -> Card | None:
 def _rules(digest: Digest) -> Card | None:
     if not (beliefs := [belief for belief in digest.series("belief") if "rules" in belief]):
         return None
-    shown = {"At the end": beliefs[-1]}
-    if digest.changes and "rules" in digest.belief_before_change:
-        shown = {"Before the change": digest.belief_before_change} | shown
+    shown = {"At the end" if digest.latest["finished"] else "So far": beliefs[-1]}
+    if digest.before_changes and "rules" in (before := digest.before_changes[0]["belief"]):
+        shown = {"Before any change" if digest.changes[1:] else "Before the change": before} | shown
     headings = [f"{when}, after {counted(b['answers'], 'answer')}" for when, b in shown.items()]
     rows = list(zip_longest(*(belief["rules"] for belief in shown.values()), fillvalue=""))
     names = digest.latest["problem"]["names"]
@@ -178,20 +163,4 @@ def _rules(digest: Digest) -> Card | None:
     caption = f"The most typical of the rule bases that fit the answers. {key and key + '.'}"
     return Card.of(
         "rules", "The learner's rules", caption, TextTable(headings, rows, True), wide=True
-    )
-
-
-def _recommendation(digest: Digest) -> Card | None:
-    if not (pick := digest.latest["recommendation"]):
-        return None
-    problem = digest.latest["problem"]
-    units = problem["units"] or [""] * len(problem["names"])
-    values = [
-        "n/a" if value is None else f"{value:,.6g} {unit or ''}"
-        for value, unit in zip(pick["objectives"], units, strict=True)
-    ]
-    table = TextTable(problem["names"], [values], prose=True)
-    title = f"Recommended: {pick['label']}" if "label" in pick else "The recommendation"
-    return Card.of(
-        "recommendation", title, f"At {digest.step} {pick['generation']:,}.", table, wide=True
     )

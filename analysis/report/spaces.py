@@ -4,12 +4,13 @@ All three are plain lines and dots. Plotly's own 3D and parallel plots need WebG
 pixels.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from simdm.analysis.formatting import rounded, told_apart
 from simdm.analysis.report.content import Figure
 from simdm.analysis.report.drawing import (
     BLUE,
@@ -20,6 +21,7 @@ from simdm.analysis.report.drawing import (
     axis,
     figure,
     numbers,
+    text,
     trace,
 )
 from simdm.arrays import Matrix, Vector
@@ -27,6 +29,7 @@ from simdm.arrays import Matrix, Vector
 HEIGHT = 440
 _HIDDEN = {"visible": False, "fixedrange": True}
 _MOST_LEVEL_LABELS = 6
+_MOST_NAMED = 12
 _SLANT = 18
 """The angle of the floor's edges, in degrees."""
 
@@ -46,10 +49,17 @@ class Group(NamedTuple):
 
 @dataclass(frozen=True)
 class ObjectiveSpace:
-    labels: Sequence[str]
-    """Of the objectives, fit for Plotly."""
+    titles: Sequence[Sequence[str]]
+    """For each objective its name, and any unit and direction, all fit for Plotly."""
     best: Vector
     worst: Vector
+    _: KW_ONLY
+    alternatives: Mapping[tuple[float, ...], str]
+    """The names of a table's rows."""
+
+    @property
+    def labels(self) -> list[str]:
+        return [" ".join(title).replace(" maximised", ", maximised") for title in self.titles]
 
     def draw(self, groups: Sequence[Group]) -> Figure:
         drawn = {2: self._plane, 3: self._box}.get(len(self.labels), self._parallel)(groups)
@@ -59,6 +69,26 @@ class ObjectiveSpace:
     def _scaled(self, points: Matrix) -> Matrix:
         return (points - self.best) / (self.worst - self.best)
 
+    def _names(self, group: Group) -> list[str]:
+        rows = map(tuple, group.points.tolist())
+        return [text(self.alternatives.get(row, ""), 24) for row in rows]
+
+    def _legend(self, group: Group) -> str:
+        name = group.bold and self.alternatives.get(tuple(group.points[0].tolist()))
+        return f"{group.name}: {name}" if name and group.name == "Recommended" else group.name
+
+    def _name_tags(self, flatten: Callable[[Matrix], Matrix]) -> list[Trace]:
+        """Every row of a small table, by name: also those that the search has dropped."""
+        if not 0 < len(self.alternatives) <= _MOST_NAMED:
+            return []
+        rows = Group("", FAINT, np.array(list(self.alternatives), float))
+        tags = {"text": self._names(rows), "textposition": "top center", "cliponaxis": False}
+        dots = {
+            "mode": "markers+text",
+            "marker": {"color": FAINT, "size": 12, "symbol": "circle-open"},
+        }
+        return [trace(*flatten(rows.points).T, textfont={"color": INK}, **tags, **dots)]
+
     def _dots(self, group: Group, flat: Matrix) -> Trace:
         x, y = flat.T
         if group.path:
@@ -66,15 +96,18 @@ class ObjectiveSpace:
         rim = {"color": "white", "width": 3 if group.bold else 0.8}
         marker = {"color": group.colour, "symbol": group.symbol, "size": group.size, "line": rim}
         hover = "<br>".join(f"{name}: %{{customdata[{k}]}}" for k, name in enumerate(self.labels))
-        return trace(x, y, group.name, mode="markers", marker=marker, hovertemplate=hover) | {
-            "customdata": [numbers(point) for point in group.points.tolist()]
-        }
+        about: Trace = {"customdata": [numbers(point) for point in group.points.tolist()]}
+        if self.alternatives:
+            hover, about["text"] = f"%{{text}}<br>{hover}", self._names(group)
+        name = self._legend(group)
+        return trace(x, y, name, mode="markers", marker=marker, hovertemplate=hover, **about)
 
     def _plane(self, groups: Sequence[Group]) -> Figure:
         margin = 0.04 * (self.worst - self.best)
         ranges = np.sort(np.c_[self.best - margin, self.worst + margin])
         x, y = (axis(self.labels[k], range=numbers(ranges[k])) for k in (0, 1))
-        return figure([self._dots(group, group.points) for group in groups], x, y)
+        data = [self._dots(group, group.points) for group in groups]
+        return figure(self._name_tags(np.asarray) + data, x, y)
 
     def _box(self, groups: Sequence[Group]) -> Figure:
         """The ideal is the far corner, so that the front faces the reader."""
@@ -89,12 +122,13 @@ class ObjectiveSpace:
                 walls += [share * unit + part for part in (first, 0, second, np.nan)]
             for value, share in ticks.items():
                 if k < 2 or share > 0.12:  # The lowest would meet the scale of the floor.
-                    notes.append(_note(f"{value:g}", edge + share * unit, outwards, 5))
+                    notes.append(_note(rounded(value), edge + share * unit, outwards, 5))
             title = _note(self.labels[k], edge + (0.5 if k < 2 else 1.1) * unit, outwards, 18)
             slant = {"xanchor": "center", "yshift": -34, "textangle": -_SLANT * outwards[0]}
             place = slant if k < 2 else {"xanchor": "left"}
             notes.append(title | place | {"yanchor": "middle", "font": {"color": INK}})
         data = [trace(*_project(np.array(walls)).T, line={"color": "#dde2e3", "width": 1})]
+        data += self._name_tags(lambda points: _project(self._scaled(points)))
         data += [self._dots(group, _project(self._scaled(group.points))) for group in groups]
         x = axis(range=[-1.22, 1.12], **_HIDDEN)
         y = axis(range=[-0.8, 1.03], scaleanchor="x", **_HIDDEN)
@@ -111,17 +145,25 @@ class ObjectiveSpace:
                 "customdata": numbers(np.c_[group.points, gaps].ravel().tolist()),
                 "hovertemplate": "%{customdata}",
             }
+            if self.alternatives:
+                style["text"] = [name for name in self._names(group) for _ in (*places, None)]
+                style["hovertemplate"] = "%{text}: %{customdata}"
             heights = np.c_[self._scaled(group.points), gaps].round(3).ravel().tolist()
-            data.append(trace([*places, None] * len(gaps), heights, group.name, **style))
+            data.append(trace([*places, None] * len(gaps), heights, self._legend(group), **style))
         turn = -90 if len(places) > _MOST_LEVEL_LABELS else 0
         style = {"textangle": turn, "showarrow": False, "bgcolor": "white", "borderpad": 0}
         notes = [
-            {"text": f"{end[k]:.3g}", "x": k, "y": y, "yanchor": side, **style}
-            for k in places
-            for end, y, side in ((self.best, -0.015, "top"), (self.worst, 1.015, "bottom"))
+            {"text": end, "x": k, "y": y, "yanchor": side, **style}
+            for k, ends in enumerate(np.c_[self.best, self.worst].tolist())
+            for end, y, side in zip(
+                told_apart(ends), (-0.015, 1.015), ("top", "bottom"), strict=True
+            )
         ]
-        ticks = {"tickvals": places, "ticktext": list(self.labels), "tickfont": {"color": INK}}
-        x = axis(range=[-0.25, len(places) - 0.75], gridcolor=FAINT, **ticks)
+        titles = ["<br>".join(title) for title in self.titles]
+        ticks = {"tickvals": places, "ticktext": titles, "tickfont": {"color": INK}}
+        # Plotly drops a label that would pass the figure's edge, and slanted ones do.
+        ticks |= {"ticklabeloverflow": "allow", "autotickangles": [0, -90]}
+        x = axis(range=[-0.45, len(places) - 0.55], gridcolor=FAINT, **ticks)
         y = axis(
             "Better ← → worse",
             range=[-0.12, 1.12] if turn else [-0.07, 1.07],

@@ -7,7 +7,7 @@ import numpy as np
 
 from simdm.analysis.report.content import Card, counted
 from simdm.analysis.report.digest import Digest, most_solutions
-from simdm.analysis.report.drawing import BLUE, CHANGE, FAINT, ORANGE, SKY, spaced, text
+from simdm.analysis.report.drawing import BLUE, CHANGE, FAINT, GREEN, ORANGE, SKY, spaced, text
 from simdm.analysis.report.spaces import Group, ObjectiveSpace
 from simdm.arrays import Matrix
 from simdm.log import Event
@@ -30,7 +30,7 @@ def species_card(digest: Digest) -> Card | None:
     changes = set(digest.changes)
     views = [
         (_label(digest.step, moment["generation"], changes), space.draw(groups))
-        for moment, groups, space in zip(moments, frames, _spaces(problem, frames), strict=True)
+        for moment, groups, space in zip(moments, frames, _spaces(digest, frames), strict=True)
     ]
     if expensive:
         failed = counted(digest.failed_evaluations, "failed evaluation")
@@ -49,15 +49,27 @@ def _label(step: str, number: int, changes: set[int]) -> str:
 
 def _species(digest: Digest, moment: Event) -> list[Group]:
     groups = [Group("Supportive", FAINT, moment["supportive"])]
-    # A change comes just before the population of its generation is logged.
-    past = [change for change in digest.changes if change < moment["generation"]]
-    earlier = [m for m in digest.series("population") if past and m["generation"] <= past[0]]
-    if earlier:
-        name = "Before the change" if digest.count("drift") == 1 else "Before any change"
-        groups.append(Group(name, CHANGE, earlier[-1]["primary"], "diamond", 8))
-        ends = [earlier[-1]["recommended"], moment["recommended"]]
+    past = [b for b in digest.before_changes if b["drift"]["generation"] <= moment["generation"]]
+    drifting = digest.count("drift") > len(digest.before_changes)
+    if past and (earlier := past[0 if drifting else -1]["population"]):
+        name = "Before the change" if digest.count("drift") == 1 else f"Before change {len(past)}"
+        name = "Before any change" if drifting else name
+        groups.append(Group(name, CHANGE, earlier["primary"], "diamond", 8))
+        ends = [earlier["recommended"], moment["recommended"]]
         groups.insert(1, Group("Move", ORANGE, np.array(ends, float), path=True))
-    return [*groups, Group("Primary", BLUE, moment["primary"], size=10)]
+    groups.append(Group("Primary", BLUE, moment["primary"], size=10))
+    return [*groups, *_reference_point(digest, moment["generation"])]
+
+
+def _reference_point(digest: Digest, generation: int) -> list[Group]:
+    """The last answer before this generation, if it was a reference point or ranges."""
+    earlier = [answer for asked, answer in digest.answered if asked["generation"] < generation]
+    if not earlier or len(earlier) == len(digest.answered) < digest.summary["questions"]:
+        return []
+    if ranges := earlier[-1].get("ranges"):
+        return [Group("Middle of the ranges", GREEN, np.mean([ranges], axis=2), "x", 13, bold=True)]
+    point = earlier[-1].get("reference_point")
+    return [Group("Reference point", GREEN, np.array([point]), "x", 13, bold=True)] if point else []
 
 
 def _evaluations(digest: Digest, moment: Event) -> list[Group]:
@@ -89,10 +101,12 @@ def _matrix(rows: Any, objectives: int) -> Matrix:
     return points[(abs(points) < _HUGE).all(axis=1)]
 
 
-def _spaces(problem: Event, frames: Sequence[Sequence[Group]]) -> list[ObjectiveSpace]:
+def _spaces(digest: Digest, frames: Sequence[Sequence[Group]]) -> list[ObjectiveSpace]:
     """Axes that stand still, except while the search is so far off that the front is a speck."""
-    count = len(problem["names"])
+    problem = digest.latest["problem"]
+    count, names = len(problem["names"]), {row: name for name, row in digest.alternatives[::-1]}
     corners = _matrix([problem[key] for key in ("ideal", "nadir") if problem[key]], count)
+    corners = np.vstack([corners, _matrix(list(names), count)])
     last = np.vstack([corners, *(group.points for group in frames[-1])])
     front = _ends(last if len(last) else np.zeros((1, count)))
     own = [_ends(np.vstack([front, *(group.points for group in groups)])) for groups in frames]
@@ -100,7 +114,7 @@ def _spaces(problem: Event, frames: Sequence[Sequence[Group]]) -> list[Objective
     common = _ends(np.vstack([ends for ends, is_near in zip(own, near, strict=True) if is_near]))
     maximize, labels = np.array(problem["maximize"], bool), _labels(problem)
     return [
-        ObjectiveSpace(labels, *np.where(maximize, ends[::-1], ends))
+        ObjectiveSpace(labels, *np.where(maximize, ends[::-1], ends), alternatives=names)
         for ends in (common if is_near else ends for ends, is_near in zip(own, near, strict=True))
     ]
 
@@ -112,10 +126,10 @@ def _ends(points: Matrix) -> Matrix:
     return np.array([low, np.where(same, high + 1 + abs(high) / 10, high)])
 
 
-def _labels(problem: Event) -> list[str]:
+def _labels(problem: Event) -> list[list[str]]:
     names = problem["names"]
     units = problem["units"] or [""] * len(names)
     return [
-        text(name, 24) + (f" ({text(unit, 16)})" if unit else "") + (", maximised" if more else "")
+        [text(name, 24), *[f"({text(unit, 16)})"] * bool(unit), *["maximised"] * bool(more)]
         for name, unit, more in zip(names, units, problem["maximize"], strict=True)
     ]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from simdm.analysis.hits import BLOCK
-from simdm.analysis.report.content import Card, Figure, Section, counted, percent
+from simdm.analysis.report.content import Card, Figure, Section, counted, first_of, percent
 from simdm.analysis.report.drawing import (
     BLUE,
     MOST_CHANGES_MARKED,
@@ -17,6 +17,7 @@ from simdm.analysis.report.drawing import (
 )
 from simdm.analysis.report.pheromone import pheromone_figure
 from simdm.analysis.scores import DAY
+from simdm.analysis.sentences import first_day, usage_headline, usage_sentences
 from simdm.log import Event
 
 _LONGEST_PAUSE = 3.5
@@ -27,19 +28,15 @@ Summary = Mapping[str, Any]
 
 def usage_section(summary: Summary, graphs: Sequence[Event]) -> Section:
     if not summary["scored_taps"]:
-        return Section(f"{counted(summary['taps'], 'tap')}, and none that could be predicted")
+        return Section(usage_headline(summary))
     facts = [
         (f"{summary['taps']:,}", f"taps by {counted(summary['users'], 'user')}"),
         (percent(summary["hit@1"]), "at the top of the screen"),
         (f"{summary['mrr']:.3f}", "mean reciprocal rank"),
         (percent(summary["stability"]), "of places stay the same"),
     ]
-    headline = f"{percent(summary['hit_rate'])} of taps were on the screen"
-    return Section(headline, _lede(summary), facts, list(_cards(summary, graphs)))
-
-
-def first_day(series: Summary) -> float:
-    return min(series["time"]) // DAY * DAY
+    lede = " ".join(usage_sentences(summary))
+    return Section(usage_headline(summary), lede, facts, list(_cards(summary, graphs)))
 
 
 def hit_rates(curves: Sequence[tuple[str, Pen, Summary]], start: float) -> Figure:
@@ -62,19 +59,6 @@ def _rate_axis() -> dict[str, Any]:
     return axis("Taps on the screen", range=[0, 1.03], tickformat=".0%", hoverformat=".1%")
 
 
-def _lede(summary: Summary) -> str:
-    change = next(iter(summary["habit_changes"]), None)
-    if not change or None in (change["before"], change["curve"][0]):
-        return ""
-    taps = change["taps_to_recover"]
-    outcomes = {None: "No recovery was seen", 0: "There was no lasting dip"}
-    outcome = outcomes.get(taps) or f"It recovered after {counted(taps, 'tap')}"
-    return (
-        f"When habits first changed, the hit rate went from {percent(change['before'])} to "
-        f"{percent(change['curve'][0])} in the next {BLOCK} taps. {outcome}."
-    )
-
-
 def _cards(summary: Summary, graphs: Sequence[Event]) -> Iterator[Card]:
     series, changes = summary["hit_rate_over_time"], summary["habit_changes"]
     start = first_day(series)
@@ -86,9 +70,13 @@ def _cards(summary: Summary, graphs: Sequence[Event]) -> Iterator[Card]:
         caption = "The strongest steps from one item to the next, at the end. Thicker is stronger."
         views = [(str(graph["user"]), pheromone_figure(graph["edges"])) for graph in graphs]
         yield Card("pheromone", "The pheromone graph", caption, views, menu="User")
-    if 0 < len(changes) <= MOST_CHANGES_MARKED:
+    if changes:
         caption = f"The hit rate in blocks of {BLOCK} taps, over all users."
-        views = [(f"Day {d:.4g}", _recovery(c)) for d, c in zip(days, changes, strict=True)]
+        caption += first_of(MOST_CHANGES_MARKED, len(changes), "changes")
+        views = [
+            (f"Day {d:.4g}", _recovery(c))
+            for d, c in zip(days[:MOST_CHANGES_MARKED], changes, strict=False)
+        ]
         yield Card("recovery", "After a change of habits", caption, views, menu="Change")
 
 

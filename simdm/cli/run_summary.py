@@ -6,14 +6,23 @@ from typing import Any
 from rich import box
 from rich.table import Table
 
+from simdm.analysis import sentences
+from simdm.analysis.formatting import variable_texts
+from simdm.analysis.report.content import counted
+from simdm.cli.seating import printable
 from simdm.cli.usage_summary import usage_summary
 
 _ROWS = 20
-_COMPARED = ("regret", "regret_after_change", "best_gap", "hit_rate", "hit@1", "mrr", "stability")
-_FRONTS = {
-    "searched": "The front is unknown: its ideal, nadir and best come from a separate search.",
-    "seen": "The front is unknown and evaluations are dear, so the best is the best evaluated.",
-}
+_COMPARED = (
+    "regret",
+    "gap_to_best_evaluated",
+    "regret_after_change",
+    "best_gap",
+    "hit_rate",
+    "hit@1",
+    "mrr",
+    "stability",
+)
 
 Summary = Mapping[str, Any]
 
@@ -22,7 +31,7 @@ def run_summary(summary: Summary) -> Iterator[Any]:
     """Tables and lines to print."""
     if "story" in summary:
         yield _questions(summary)
-        yield from _outcome(summary)
+        yield from map(printable, _outcome(summary))
     if "taps" in summary:
         yield usage_summary(summary)
 
@@ -39,10 +48,10 @@ def comparison(recorded: Summary, varied: Summary) -> Table:
 def _questions(summary: Summary) -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
     table.add_column("Question", justify="right")
-    table.add_column("Generation", justify="right")
+    table.add_column(sentences.step_of(summary).capitalize(), justify="right")
     table.add_column("Change")
     table.add_column("Learned weights")
-    table.add_column("Regret" if "regret" in summary else "", justify="right")
+    table.add_column("Regret" if _has_regret(summary) else "", justify="right")
     if weights := summary.get("first_weights"):
         table.add_row("start", "0", f"wants {_weights(weights)}")
     for row in _abridged(summary["story"]):
@@ -64,29 +73,28 @@ def _abridged(rows: Sequence[Summary]) -> list[Summary]:
 def _change(row: Summary) -> str:
     lines = [f"wants {_weights(row['weights'])}"] if "weights" in row else []
     if "reversed" in row:
-        count = len(row["reversed"])
-        lines.append(f"reverses {count} answer{'' if count == 1 else 's'}")
-    if row["choice"] is None:
+        lines.append(f"reverses {counted(len(row['reversed']), 'answer')}")
+    if row.get("choice", 0) is None:
         lines.append("cannot tell")
     return "\n".join(lines)
 
 
+def _has_regret(summary: Summary) -> bool:
+    return any(regret is not None for regret in summary.get("curve", {}).get("regret", ()))
+
+
 def _outcome(summary: Summary) -> Iterator[str]:
-    if pick := summary.get("recommendation"):
-        pairs = zip(summary["objectives"], pick["objectives"], strict=True)
-        values = ", ".join(f"{name} = {value:.6g}" for name, value in pairs)
-        yield (
-            f"Recommended: {pick['label']} ({values})"
-            if "label" in pick
-            else f"Recommended: {values}"
-        )
-    if "regret" in summary:
-        yield "Regret: how much worse than the true best the recommendation was, at that point."
-    if unasked := summary["unasked"]:
-        yield f"Interactions with one solution on offer, or no doubt to settle: {unasked}."
-    if summary.get("front") in _FRONTS:
-        yield _FRONTS[summary["front"]]
+    yield f"{sentences.search_headline(summary)}."
+    yield from sentences.search_sentences(summary)
+    if _has_regret(summary):
+        yield sentences.REGRET
     yield from summary["notes"]
+    if pick := summary.get("recommendation"):
+        yield sentences.recommendation(summary)
+        if pick.get("design"):
+            yield from (f"  {name} = {value}" for name, value in variable_texts(pick))
+        if pick.get("rejected"):
+            yield sentences.why_rejected(summary.get("belief", {}))
 
 
 def _weights(weights: Sequence[float] | None) -> str:

@@ -11,6 +11,8 @@ from simdm.analysis.report.drawing import BLUE, Pen, axis, figure, line
 from simdm.analysis.report.page import page as html_of
 
 SVG = "{http://www.w3.org/2000/svg}"
+HIDDEN = """() => document.querySelector(".plot").data
+    .filter((trace) => trace.visible === "legendonly").map((trace) => trace.name)"""
 
 
 def visit(page, path):
@@ -35,10 +37,10 @@ def hovered(page, card, trace):
     return plot.locator(".hovertext").text_content()
 
 
-def saved(page, card):
+def saved(page, card, view=""):
     with page.expect_download() as download:
         page.click(f"[data-name={card}] .save")
-    assert download.value.suggested_filename == f"{card}.svg"
+    assert download.value.suggested_filename == f"{card}{view}.svg"
     return ElementTree.parse(download.value.path()).getroot()
 
 
@@ -58,7 +60,10 @@ def test_a_run_draws_slides_plays_and_saves_at_phone_width(page, run):
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert page.locator(".plot").count() == page.locator(".plot .cartesianlayer").count() == 7
     assert "Before the change" in words(page, "species")
+    page.locator("[data-name=species] .legendtoggle").first.click()
+    page.wait_for_function(f"() => ({HIDDEN})().length")
     page.locator("input[type=range]").fill("0")
+    assert page.evaluate(HIDDEN) == ["Supportive"]
     assert page.locator("output").inner_text() == "Generation 10"
     assert "Before the change" not in words(page, "species")
     page.click(".play")
@@ -67,8 +72,8 @@ def test_a_run_draws_slides_plays_and_saves_at_phone_width(page, run):
 
     page.set_viewport_size({"width": 740, "height": 360})
     page.wait_for_function("() => document.querySelector('.main-svg').clientWidth > 600")
-    svg = saved(page, "species")
-    assert {"f1", "f2", "f3", "Primary"} <= set(texts(svg))
+    svg = saved(page, "species", "-generation-40")
+    assert {"f1", "f2", "f3", "Primary", "Generation 40"} <= set(texts(svg))
     assert not list(svg.iter(f"{SVG}image"))
 
 
@@ -80,12 +85,14 @@ def test_objectives_and_alternatives_stay_text(page, tmp_path, names, objectives
     scenario = {"problem": {"table": str(table)}, "search": {"generations": 20}}
     run = simdm.run(scenario, out=tmp_path / "run")
 
+    page.set_viewport_size({"width": 390, "height": 740})
     visit(page, simdm.report(run.folder))
 
     for card in ("species", "weights"):
         assert set(names[:objectives]) <= set(words(page, card))
     assert objectives > 3 or f"{names[2]}: " in hovered(page, "species", -1)
     label = run.summary["recommendation"]["label"]
+    assert f"Recommended: {label}" in words(page, "species")
     assert page.inner_text("[data-name=recommendation] h3") == f"Recommended: {label}"
     assert_no_markup(page)
 
@@ -124,9 +131,16 @@ def test_variants_stay_text_and_one_menu_moves_the_others(page, study, names):
     assert page.input_value("[data-name=regret] select") == names[4]
     assert page.inner_text(table) != overall
     assert page.locator(f"{table} td:first-child").all_text_contents() == variants
-    assert set(variants) <= set(texts(saved(page, "regret-over-time")))
+    svg = saved(page, "regret-over-time", "-1-1")
+    assert {*variants, f"Case: {names[4]}"} <= set(texts(svg))
     assert names[2] in hovered(page, "regret", 2)
     assert_no_markup(page)
+
+    page.goto("about:blank")
+    page.go_back()
+    page.wait_for_selector("body.drawn")
+    shows_all = page.inner_text(table) == overall
+    assert shows_all == (page.input_value("[data-name=regret-table] select") == "All cases")
 
 
 def test_entities_and_control_characters_leave_an_export_well_formed(page, tmp_path):

@@ -5,7 +5,6 @@ import orjson
 import pytest
 
 import simdm
-from simdm.analysis.hypervolume import HypervolumeSummary
 from simdm.analysis.report.answers import answers_report
 from simdm.analysis.report.evaluation import evaluation_report
 from simdm.analysis.report.run import run_report
@@ -83,19 +82,15 @@ def test_rules_are_shown_before_and_after_the_change(scenario):
 def test_an_expensive_search_shows_every_evaluation_and_its_hypervolume():
     search = {"method": "bayes", "evaluations": 12, "initial": 8}
     run = simdm.run({"problem": {"name": "zdt1", "variables": 3}, "search": search})
-    events, volumes = list(run.events), HypervolumeSummary()
-    for event in events:
-        volumes(event)
-    events[-1]["summary"] |= volumes.result()
 
-    report = run_report(events)
+    report = run_report(run.events)
 
     *stages, _recommended = view(report, "evaluations")["data"]
     assert [len(stage["x"]) for stage in stages] == [8, 2, 2]
     made = [event["objectives"][1] for event in run.events.named("evaluation")]
     assert [y for stage in stages for y in stage["y"]] == pytest.approx(made)
     curve = view(report, "hypervolume")["data"][0]["y"]
-    assert curve[-1] == pytest.approx(volumes.result()["hypervolume"])
+    assert curve[-1] == pytest.approx(run.summary["hypervolume"])
 
 
 def test_a_live_person_has_no_true_weights_or_regret(run):
@@ -104,7 +99,7 @@ def test_a_live_person_has_no_true_weights_or_regret(run):
 
     assert "regret" not in card_names(report)
     assert not traces(view(report, "weights"), "True")
-    assert report.sections[0].headline == "A search of 40 generations, steered by 6 questions"
+    assert report.sections[0].headline == "A search of 40 generations, with 6 answers"
 
 
 def test_an_alarm_before_any_change_is_called_false(run):

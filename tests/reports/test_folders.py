@@ -111,6 +111,27 @@ def test_without_a_browser_the_page_is_still_written(tmp_path, log, monkeypatch)
     assert (tmp_path / "report.html").exists()
 
 
+def test_a_report_writes_through_no_link(tmp_path, log, monkeypatch):
+    (theirs := tmp_path / "theirs").mkdir()
+    (tmp_path / "mine.txt").write_text("mine")
+    (theirs / "report.html").symlink_to("../mine.txt")
+    (theirs / "figures").symlink_to("..")
+    monkeypatch.setattr("simdm.reports.svg_figures", lambda _: {"regret": "<svg/>"})
+
+    with pytest.raises(InputError, match="figures: is a link"):
+        simdm.report(with_log(theirs, log), svg=True)
+
+    assert (tmp_path / "mine.txt").read_text() == "mine"
+    assert not (tmp_path / "regret.svg").exists()
+
+
+def test_the_report_of_a_private_log_is_private(tmp_path, log):
+    (with_log(tmp_path, log) / "events.jsonl").chmod(0o600)
+    tmp_path.chmod(0o755)
+
+    assert simdm.report(tmp_path).stat().st_mode == (tmp_path / "events.jsonl").stat().st_mode
+
+
 def places(content, path=()):
     """The path of every value, taking only the first of a list."""
     yield path

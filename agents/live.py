@@ -1,17 +1,11 @@
-"""Real people as agents. Each first repeats what an interrupted log holds, and then goes live."""
+"""A real decision maker, who first repeats what an interrupted log holds, and then goes live."""
 
-from collections.abc import Callable, Iterable, Sequence
-from datetime import UTC, datetime
+from collections.abc import Callable, Iterable
 
-from simdm.agents.mobile.protocol import Leave, Look, Step, Tap
-from simdm.agents.mobile.recorded import RecordedUser, recorded_users
 from simdm.agents.protocol import Answer, Question, RecordEnds, Revision, Stop
 from simdm.agents.recorded import RecordedDecisionMaker
 from simdm.log import Event
 from simdm.preferences.feedback import checked
-
-USER = "u1"
-"""What the log calls a live mobile user."""
 
 
 class LiveDecisionMaker(RecordedDecisionMaker):
@@ -43,33 +37,3 @@ class LiveDecisionMaker(RecordedDecisionMaker):
                 feedback=checked(reply.feedback, question.options, [question.feedback])
             )
         return reply
-
-
-class LiveUser:
-    """`ask` blocks until the person opens an item, and gives it; or leaves, and gives None."""
-
-    def __init__(self, events: Iterable[Event], ask: Callable[[], str | None]) -> None:
-        recorded = recorded_users(events).get(USER)
-        self._recorded = recorded if isinstance(recorded, RecordedUser) else RecordedUser()
-        self._recalling = True
-        self._left = self._recorded.complete
-        self._ask = ask
-
-    def next_step(self) -> Step:
-        if step := self._recorded.next_step():
-            return step
-        self._recalling = False
-        return Leave() if self._left else Look(wall_clock())
-
-    def choose(self, screen: Sequence[str]) -> Tap | None:
-        if self._recalling and (tap := self._recorded.choose(screen)):
-            return tap
-        if self._left or (item := self._ask()) is None:
-            self._left = True
-            return None
-        return Tap(wall_clock(), item)
-
-
-def wall_clock() -> float:
-    """Unix seconds as the clock on the wall reads them, since sorters learn the hour of the day."""
-    return datetime.now().replace(tzinfo=UTC).timestamp()

@@ -42,22 +42,26 @@ class Participant:
             time.sleep(self.rng.uniform(*self.thinking))
             kind, message = self.decide(state["content"], weights)
             began = time.perf_counter()
-            state = self.request(kind, {"turn": state["turn"], **message})
+            state = self.request(kind, message)
             self.waits.append(time.perf_counter() - began)
 
     def decide(self, content: dict, weights: np.ndarray) -> tuple[str, dict]:
-        if "question" in content:
-            bars = np.array([option["bars"] for option in content["question"]["options"]])
+        if question := content.get("question"):
+            bars = np.array([option["bars"] for option in question["options"]])
             self.sent.append(int(((1 - bars) * weights).max(axis=1).argmin()))
-            return "answer", {"choice": self.sent[-1], "response_time": 1.0}
-        if len(self.sent) == TAPS:
-            return "leave", {}
+            return "answer", {
+                "number": question["number"],
+                "said": {"choice": self.sent[-1]},
+                "response_time": 1.0,
+            }
+        if "question" in content or len(self.sent) == TAPS:
+            return "finish", {}
         self.sent.append(self.rng.choice(content["items"][:10]))
         return "tap", {"item": self.sent[-1]}
 
     def request(self, path: str, message: dict | None = None) -> dict:
         """The state, once the server has stopped working."""
-        body = message and json.dumps(message).encode()
+        body = None if message is None else json.dumps(message).encode()
         request = Request(self.link + path, body, {"content-type": "application/json"})
         while (state := json.load(urlopen(request)))["status"] == "working":
             request = Request(self.link + "state")

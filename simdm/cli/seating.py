@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from shlex import quote
+from unicodedata import category
 
 import click
 
@@ -14,3 +15,8 @@ seat_option = click.option(
 
 def way_back(folder: Path) -> str:
     return f"To continue after a stop, give the same command with --out {quote(str(folder))}"
+
+
+def printable(text: str) -> str:
+    """Text from a user's file, without codes that a terminal would obey."""
+    return "".join(" " if category(letter) in ("Cc", "Cs") else letter for letter in text)

@@ -1,6 +1,6 @@
 """`simdm serve`."""
 
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from simdm.cli import shared
-from simdm.cli.seating import seat_option, way_back
+from simdm.cli.seating import printable, seat_option, way_back
 from simdm.errors import SimdmError
 
 
@@ -56,17 +56,19 @@ def serve(
     from simdm.scenarios.reading import read
     from simdm.web import server
     from simdm.web.app import application
-    from simdm.web.links import assign_links
+    from simdm.web.links import assigned_links
     from simdm.web.session_thread import SessionThread
 
+    click.echo("Getting ready...", err=True)
     checked = read(scenario).overridden(overrides).scenario()
     rival = sorters_to_compare(compare, False, False)[compare].sorter if compare else None
     folder = out or shared.fresh_folder("runs", scenario)
-    with server.listen(host, port) as listener:
+    with server.listen(host, port) as listener, ExitStack() as stack:
         address = server.address_of(host, listener.getsockname()[1], url)
-        sittings = assign_links(
-            Sitting(checked, seed, folder, role_in(checked, seat), rival), participants
-        )
+        first = Sitting(checked, seed, folder, role_in(checked, seat), rival)
+        sittings = stack.enter_context(assigned_links(first, participants))
+        for note in first.notes:
+            click.echo(printable(note), err=True)
         for token, sitting in sittings.items():
             name = f"{sitting.folder.name}  " if participants else ""
             click.echo(f"{name}{address}/s/{token}/")

@@ -1,18 +1,19 @@
 """One person's session: begun in a new run folder, or continued from the log that is there."""
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol, cast
 
 import orjson
 
-from simdm.agents.live import USER, LiveDecisionMaker, LiveUser
+from simdm.agents.live import LiveDecisionMaker
 from simdm.configuration.parts import Choice
 from simdm.errors import InputError
 from simdm.live.interview import InterviewView
 from simdm.live.phone import PhoneView
+from simdm.live.user import USER, LiveUser
 from simdm.log import Event, Listener, to_json
 from simdm.replays import resume
 from simdm.scenarios.scenario import Scenario
@@ -20,7 +21,7 @@ from simdm.scenarios.search_part import SearchPart
 from simdm.scenarios.usage_part import UsagePart
 from simdm.simulation import run_folder
 from simdm.simulation.runs import Run, load, perform, understood
-from simdm.simulation.session import Agents, check_seed
+from simdm.simulation.session import Agents, check_seed, versions
 from simdm.suggestions import Sorter
 
 DECISION_MAKER, MOBILE_USERS = "decision_maker", "mobile_users"
@@ -33,6 +34,9 @@ class View(Protocol):
     """How many answers, revisions or taps it has heard."""
 
     def __call__(self, event: Event) -> None: ...
+
+    def warm_up(self) -> None:
+        """Do beforehand whatever slow first work would hold up the person's input."""
 
     def progress(self) -> float | None:
         """The share of the work that is done, if it has an end. Any thread may ask."""
@@ -59,6 +63,12 @@ class Sitting:
     rival: Choice[Sorter] | None = None
     """The sorter that a mobile user sees beside the scenario's."""
 
+    @property
+    def notes(self) -> list[str]:
+        """How the scenario's table was read."""
+        part = self.scenario.search
+        return list(part.whole_problem.notes or ()) if part else []
+
     def new_view(self) -> View:
         if self.role == DECISION_MAKER:
             return InterviewView(cast(SearchPart, self.scenario.search))
@@ -72,7 +82,7 @@ class Sitting:
         now = {"seed": self.seed, **orjson.loads(to_json(self.scenario.tables))}
         with understood(self.folder / run_folder.EVENTS):
             then = {"seed": started["seed"], **started["scenario"]}
-            other = [key for key in now | then if now.get(key) != then.get(key)]
+            other = _differences(then, now, started["versions"]["simdm"] == versions()["simdm"])
             if started["agents"].get(self.role) != "live":
                 other = ["kind of agent"]
         if other:
@@ -81,24 +91,30 @@ class Sitting:
                 "Give the command that began it, or name a new folder."
             )
 
-    def hold(self, ask: Callable[[], Any], listener: Listener) -> Run:
-        """Run to the end. The listener hears every event, those of an earlier part too."""
+    def hold(self, ask: Callable[[], Any], listener: Listener, *, review: bool = False) -> Run:
+        """Run to the end. The listener hears every event, those of an earlier part too.
+
+        With `review`, a decision maker is also asked after the last recommendation, when no
+        question is open, until `ask` gives None in place of a `Revision`.
+        """
         self.check()
         if self._started() is None:
             self._clear_false_start()
-            return perform(self.scenario, self.seed, self.folder, self._cast((), ask), [listener])
+            run_folder.claim(self.folder, private=True)
+            agents = self._agents((), ask, review)
+            return perform(self.scenario, self.seed, self.folder, agents, [listener])
         earlier = load(self.folder)
         if earlier.finished:
             for event in earlier.events:
                 listener(event)
-        agents = self._cast(earlier.events, ask)
+        agents = self._agents(earlier.events, ask, review)
         # The log's scenario is this one, whose modules are imported already.
         return resume(self.folder, allow=set(sys.modules), agents=agents, listeners=[listener])
 
-    def _cast(self, events: Iterable[Event], ask: Callable[[], Any]) -> Agents:
+    def _agents(self, events: Iterable[Event], ask: Callable[[], Any], review: bool) -> Agents:
         roles = {self.role: "live"}
         if self.role == DECISION_MAKER:
-            return Agents(LiveDecisionMaker(events, ask), roles=roles)
+            return Agents(LiveDecisionMaker(events, ask, ask if review else None), roles=roles)
         return Agents(users={USER: LiveUser(events, ask)}, roles=roles)
 
     def _started(self) -> Event | None:
@@ -110,3 +126,27 @@ class Sitting:
         if (self.folder / run_folder.EVENTS).exists():
             (self.folder / run_folder.SCENARIO).unlink(missing_ok=True)
             (self.folder / run_folder.EVENTS).unlink()
+
+
+def _differences(
+    logged: Mapping[str, Any], given: Mapping[str, Any], same_release: bool
+) -> list[str]:
+    """The settings that differ, as dotted keys.
+
+    Another release has other settings and defaults. Its session goes on with the logged ones, and
+    need only be the same in what the person meets.
+    """
+    then, now = dict(_flattened(logged)), dict(_flattened(given))
+    keys = [key for key in now | then if now.get(key) != then.get(key)]
+    if same_release:
+        return keys
+    met = ("seed", "problem.", "interactions.count", "mobile_users.screen", "sorter.kind")
+    return [key for key in keys if key in then and key in now and key.startswith(met)]
+
+
+def _flattened(tables: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in tables.items():
+        if isinstance(value, Mapping):
+            yield from _flattened(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Collection, Mapping
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 import orjson
 from starlette.applications import Starlette
@@ -11,9 +12,14 @@ from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import FileResponse, PlainTextResponse, Response
+from starlette.responses import (
+    FileResponse,
+    HTMLResponse,
+    PlainTextResponse,
+    RedirectResponse,
+    Response,
+)
 from starlette.routing import Mount, Route
-from starlette.staticfiles import StaticFiles
 
 from simdm import reports
 from simdm.configuration.settings import explained
@@ -26,6 +32,13 @@ from simdm.web.session_thread import SessionThread
 
 STATIC = Path(__file__).with_name("static")
 PAGES = {DECISION_MAKER: "interview.html", MOBILE_USERS: "phone.html"}
+# Stated here, as some systems map .js to text/plain, which a browser refuses to run.
+_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
 
 PATIENCE = 0.4
 """Seconds that a request waits for the next question, before it reports the search's progress."""
@@ -34,6 +47,10 @@ PATIENCE = 0.4
 _REPORT_POLICY = (
     "sandbox allow-scripts allow-downloads; default-src 'none'; img-src data: blob:; "
     "script-src 'unsafe-inline'; style-src 'unsafe-inline'; frame-ancestors 'none'"
+)
+_REPORT_LINKS = (
+    '<nav><a href="./">← Back to the session</a>'
+    '<a href="report.html">Download this report</a></nav>'
 )
 
 
@@ -48,28 +65,52 @@ def application(
         for session in sessions.values():
             session.close()
 
-    return Starlette(
-        routes=[
-            Route("/", _front_door),
-            Route("/s/{token}/", _page),
-            Route("/s/{token}/state", _state),
-            Route("/s/{token}/solution.json", _solution),
-            Route("/s/{token}/report", _report),
-            Route("/s/{token}/{kind}", _say, methods=["POST"]),
-            Mount("/static", StaticFiles(directory=STATIC)),
-        ],
+    routes = [
+        Route("/", _front_door),
+        Route("/s/{token}", _add_slash),
+        Route("/s/{token}/", _page),
+        Route("/s/{token}/state", _state),
+        Route("/s/{token}/solution.json", _solution),
+        Route("/s/{token}/report", _report),
+        Route("/s/{token}/report.html", _report_file),
+        Route("/s/{token}/{kind}", _say, methods=["POST"]),
+        Route("/static/{name}", _static),
+    ]
+    # A proxy may strip the path of the public address, or pass it on.
+    prefixes = {unquote(urlsplit(address).path) for address in addresses} - {""}
+    app = Starlette(
+        routes=[*routes, *(Mount(prefix, routes=routes) for prefix in prefixes)],
         middleware=[Middleware(Guard, addresses=addresses)],
         exception_handlers={InputError: lambda _, error: PlainTextResponse(str(error), 400)},
         lifespan=lifespan,
     )
+    app.router.redirect_slashes = False
+    return app
 
 
 async def _front_door(_request: Request) -> Response:
     return PlainTextResponse("Open the whole link that you were given, or that simdm printed.", 404)
 
 
+async def _add_slash(request: Request) -> Response:
+    """Relative, so as to keep the scheme, host and path that a proxy has put in front."""
+    _session(request)
+    return RedirectResponse(f"./{request.path_params['token']}/")
+
+
 async def _page(request: Request) -> Response:
-    return FileResponse(STATIC / PAGES[_session(request).sitting.role])
+    return _static_file(PAGES[_session(request).sitting.role])
+
+
+async def _static(request: Request) -> Response:
+    return _static_file(request.path_params["name"])
+
+
+def _static_file(name: str) -> Response:
+    for path in STATIC.iterdir():
+        if path.name == name and path.suffix in _TYPES:
+            return FileResponse(path, media_type=_TYPES[path.suffix])
+    raise HTTPException(404)
 
 
 async def _state(request: Request) -> Response:
@@ -80,10 +121,13 @@ async def _say(request: Request) -> Response:
     session, kind = _session(request), request.path_params["kind"]
     if not (schema := MESSAGES[session.sitting.role].get(kind)):
         raise HTTPException(404)
-    body = await request.body()
-    with explained(kind):
-        saved = await session.say(schema.model_validate_json(body))
-    return _json({"saved": saved, **await session.state(PATIENCE)})
+    try:
+        with explained(kind):
+            message = schema.model_validate_json(await request.body())
+        outcome: dict[str, Any] = {"saved": await session.say(message)}
+    except InputError as error:
+        outcome = {"saved": False, "refusal": str(error)}
+    return _json(outcome | await session.state(PATIENCE))
 
 
 async def _solution(request: Request) -> Response:
@@ -93,10 +137,19 @@ async def _solution(request: Request) -> Response:
 
 
 async def _report(request: Request) -> Response:
-    folder = (await _finished(request)).sitting.folder
-    # Even the import is slow enough to hold up other participants.
-    report = await run_in_threadpool(reports.report, folder)
-    return FileResponse(report, headers={"content-security-policy": _REPORT_POLICY})
+    html = (await _written_report(request)).read_text("utf-8")
+    linked = html.replace("<main>", f"<main>{_REPORT_LINKS}", 1)
+    return HTMLResponse(linked, headers={"content-security-policy": _REPORT_POLICY})
+
+
+async def _report_file(request: Request) -> Response:
+    report = await _written_report(request)
+    return FileResponse(report, media_type=_TYPES[".html"], filename=report.name)
+
+
+async def _written_report(request: Request) -> Path:
+    # In a thread, as drawing it would hold up other participants.
+    return await run_in_threadpool(reports.report, (await _finished(request)).sitting.folder)
 
 
 def _session(request: Request) -> SessionThread:

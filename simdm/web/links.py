@@ -1,5 +1,7 @@
 """Participants' folders, and the tokens of their links, which outlast a restart."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from secrets import token_urlsafe
@@ -9,7 +11,7 @@ from pydantic import Field, field_validator
 
 from simdm.configuration.settings import Settings, explained
 from simdm.errors import InputError
-from simdm.files import read_text, write_atomically
+from simdm.files import locked, read_text, subfolder, write_atomically
 from simdm.live import Sitting
 from simdm.log import FORMAT, check_format
 from simdm.simulation import run_folder
@@ -31,8 +33,12 @@ class Links(Settings):
         return found
 
 
-def assign_links(first: Sitting, participants: int | None) -> dict[str, Sitting]:
-    """Sittings by token. A study's are in p001, p002... of the folder, with seeds that count up."""
+@contextmanager
+def assigned_links(first: Sitting, participants: int | None) -> Iterator[dict[str, Sitting]]:
+    """Sittings by token, in a folder that no other server can take meanwhile.
+
+    A study's are in p001, p002... of the folder, with seeds that count up.
+    """
     names = [ALONE] if participants is None else [f"p{n + 1:03}" for n in range(participants)]
     known = _read(first.folder).tokens
     if not known.keys() <= set(names):
@@ -46,11 +52,17 @@ def assign_links(first: Sitting, participants: int | None) -> dict[str, Sitting]
         sitting.check()
     # A session that began in a terminal has a log, but no link yet.
     if not known and not (participants is None and (first.folder / run_folder.EVENTS).exists()):
-        run_folder.claim(first.folder)
-    links = Links(tokens={name: known.get(name) or token_urlsafe(16) for name in names})
-    content = links.model_dump_json(indent=2).encode()
-    write_atomically(first.folder / LINKS, content, sync=True, mode=0o600)
-    return {links.tokens[name]: sitting for name, sitting in sittings.items()}
+        run_folder.claim(first.folder, private=True)
+    busy = "another `simdm serve` is using this folder. Stop it first, or use its links."
+    with locked(subfolder(first.folder, ".server"), busy):
+        for name, sitting in sittings.items():
+            if sitting.folder.exists():
+                with locked(subfolder(first.folder, name), "another process is writing this run."):
+                    pass
+        links = Links(tokens={name: known.get(name) or token_urlsafe(16) for name in names})
+        content = links.model_dump_json(indent=2).encode()
+        write_atomically(first.folder / LINKS, content, sync=True, mode=0o600)
+        yield {links.tokens[name]: sitting for name, sitting in sittings.items()}
 
 
 def _read(folder: Path) -> Links:

@@ -1,70 +1,113 @@
-"""What a page may say. Each message names its turn, so that a repeat of it counts for nothing."""
+"""What a page may say. A page sends each message until it has a reply, so each knows a repeat."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any
+from time import monotonic
+from typing import Annotated, Any, ClassVar
 
-from pydantic import Field
+from pydantic import Field, PrivateAttr
 
-from simdm.agents.protocol import Answer, Revision
+from simdm.agents.protocol import Answer, Revision, Stop
 from simdm.configuration.settings import Settings
 from simdm.errors import InputError
 from simdm.live import DECISION_MAKER, MOBILE_USERS
+from simdm.live.interview import InterviewView
+from simdm.live.phone import PhoneView, known_as
+from simdm.live.user import QueuedTap
 from simdm.suggestions.arguments import MAX_ITEM_LENGTH
 
-Content = Mapping[str, Any]
+Seconds = Annotated[float, Field(ge=0, le=1e9)]
+Said = dict[str, Any]
+"""Feedback as the log spells it."""
 
 
 class Message(Settings):
-    turn: Annotated[int, Field(ge=0)]
+    ends_session: ClassVar[bool] = False
 
-    def reply(self, content: Content) -> Any:
-        """What the live agent gets, once it is checked against what the page was shown."""
-        raise NotImplementedError
+    age: Seconds = 0
+    """How long the message waited in the page."""
+    receipt: Annotated[str, Field(pattern=r"^[0-9a-z]{1,32}$")] | None = None
+    """An id that the page made up for it."""
+
+    def is_logged(self, view: Any) -> bool:
+        return False
+
+    def reply(self, view: Any) -> Any:
+        """What the live agent gets. An `InputError` says why the message cannot be taken."""
 
 
 class Answering(Message):
-    choice: int | None
+    number: Annotated[int, Field(ge=1)]
+    """Of the question that the page showed."""
+    said: Said
     certain: bool = False
-    response_time: Annotated[float, Field(ge=0, le=1e9)]
+    response_time: Seconds
 
-    def reply(self, content: Content) -> Answer:
-        _check_choice(self.choice, content["question"])
-        certain = self.certain and self.choice is not None
-        return Answer(self.choice, certain, round(self.response_time, 3))
+    def is_logged(self, view: InterviewView) -> bool:
+        """To the millisecond, the response time tells a repeat from another tab's answer."""
+        return view.first_answers[self.number - 1 : self.number] == [self._answer(view)]
+
+    def reply(self, view: InterviewView) -> Answer:
+        if self.number <= len(view.answers):
+            raise InputError("that question had been answered in another tab.")
+        return self._answer(view)
+
+    def _answer(self, view: InterviewView) -> Answer:
+        feedback = view.feedback(self.number, self.said)
+        return Answer(feedback, self.certain and feedback is not None, round(self.response_time, 3))
 
 
 class Revising(Message):
-    choices: list[int | None]
+    changes: Annotated[dict[Annotated[int, Field(strict=False)], Said], Field(min_length=1)]
+    """By the question's number. The other answers stay, whatever another tab has made of them."""
 
-    def reply(self, content: Content) -> Revision:
-        answers = content["answers"]
-        if len(self.choices) != len(answers):
-            raise InputError(f"choices: expected {len(answers)}, but found {len(self.choices)}.")
-        if self.choices == [answer["choice"] for answer in answers]:
-            raise InputError("choices: no answer differs from before.")
-        for choice, answer in zip(self.choices, answers, strict=True):
-            _check_choice(choice, answer)
-        return Revision(self.choices)
+    def is_logged(self, view: InterviewView) -> bool:
+        return view.revision(self.changes) == view.revision({})
+
+    def reply(self, view: InterviewView) -> Revision:
+        return view.revision(self.changes)
+
+
+class Stopping(Message):
+    """The decision maker wants no more questions."""
+
+    def is_logged(self, view: InterviewView) -> bool:
+        return view.stopped or not view.question
+
+    def reply(self, view: InterviewView) -> Stop:
+        return Stop()
+
+
+class Accepting(Message):
+    """The decision maker has nothing more to revise."""
+
+    ends_session = True
+
+    def reply(self, view: InterviewView) -> None:
+        if view.question:
+            raise InputError(f"question {view.question['number']} is still open.")
 
 
 class Tapping(Message):
     item: Annotated[str, Field(min_length=1, max_length=MAX_ITEM_LENGTH)]
+    _arrived: float = PrivateAttr(default_factory=monotonic)
 
-    def reply(self, content: Content) -> str:
-        return self.item
+    def is_logged(self, view: PhoneView) -> bool:
+        return self.receipt in view.receipts
+
+    def reply(self, view: PhoneView) -> QueuedTap:
+        age = self.age + monotonic() - self._arrived
+        return QueuedTap(known_as(self.item, view.items), age, self.receipt)
 
 
 class Leaving(Message):
-    def reply(self, content: Content) -> None:
-        return None
+    ends_session = True
 
 
 MESSAGES: dict[str, dict[str, type[Message]]] = {
-    DECISION_MAKER: {"answer": Answering, "revision": Revising},
-    MOBILE_USERS: {"tap": Tapping, "leave": Leaving},
+    DECISION_MAKER: {
+        "answer": Answering,
+        "revision": Revising,
+        "stop": Stopping,
+        "finish": Accepting,
+    },
+    MOBILE_USERS: {"tap": Tapping, "finish": Leaving},
 }
-
-
-def _check_choice(choice: int | None, question: Content) -> None:
-    if choice is not None and not 0 <= choice < len(question["options"]):
-        raise InputError(f"choice: question {question['number']} has no option {choice}.")

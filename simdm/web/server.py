@@ -2,12 +2,14 @@
 
 import os
 import socket
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import uvicorn
 from starlette.types import ASGIApp
 
 from simdm.errors import InputError
+
+_PORTS = {"http": 80, "https": 443}
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -27,12 +29,24 @@ def listen(host: str, port: int) -> socket.socket:
 def address_of(host: str, port: int, url: str | None) -> str:
     """What links begin with."""
     if url is not None:
-        if not url.startswith(("http://", "https://")) or not urlsplit(url).hostname:
-            raise InputError(f"--url: expected one such as https://lab.example.org, not {url!r}.")
-        return url.rstrip("/")
+        return _as_browsers_spell(url)
     if host in ("", "0.0.0.0", "::"):
         raise InputError(f"--host {host} listens everywhere. Give --url, the address for links.")
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _as_browsers_spell(url: str) -> str:
+    """The host in lower-case ASCII, and no default port, as in a request's Host and Origin."""
+    try:
+        parts = urlsplit(url)
+        name, port = (parts.hostname or "").encode("idna").decode(), parts.port
+    except ValueError:
+        name = ""
+    if not name or parts.scheme not in _PORTS or parts.query or parts.fragment or parts.username:
+        raise InputError(f"--url: expected one such as https://lab.example.org, not {url!r}.")
+    host = f"[{name}]" if ":" in name else name
+    host += "" if port in (None, _PORTS[parts.scheme]) else f":{port}"
+    return f"{parts.scheme}://{host}{quote(parts.path.rstrip('/'), safe='/%')}"
 
 
 def run(app: ASGIApp, listener: socket.socket) -> None:

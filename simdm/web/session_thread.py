@@ -4,12 +4,13 @@ import asyncio
 import logging
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from queue import SimpleQueue
 from threading import Thread
 from typing import Any, Literal
 
 from simdm.configuration.imports import describe_failure
-from simdm.errors import SimdmError
+from simdm.errors import InputError, SimdmError
 from simdm.live import Sitting, View
 from simdm.log import Event
 from simdm.web.messages import Message
@@ -35,6 +36,7 @@ class SessionThread:
         self._view: View | None = None
         self._replies: SimpleQueue[Any] = SimpleQueue()
         self._changed = asyncio.Event()
+        self._one_at_a_time = asyncio.Lock()
         self._thread: Thread | None = None
         self._closed = False
 
@@ -51,16 +53,26 @@ class SessionThread:
         }
 
     async def say(self, message: Message) -> bool:
-        """Return once the statement is on disk; or with False, if its turn has been taken."""
-        turn = message.turn
-        await self._until(lambda: self.status != "working" or self._turn > turn)
-        if self.status != "waiting" or self._turn != turn:
-            return False
-        reply = message.reply(self.content)
-        self.status = "working"
-        self._replies.put(reply)
-        await self._until(lambda: self.status != "working" or self._turn > turn)
-        return self._turn > turn or self.status == "finished"
+        """Return once the statement is on disk; or with False, if the session has failed.
+
+        Messages are taken in order of arrival. An `InputError` says why one cannot be taken.
+        """
+        async with self._one_at_a_time:
+            await self._until(lambda: self.status != "working")
+            if self.status == "failed":
+                return False
+            # The session's thread is now at rest, so its view can be read.
+            if message.is_logged(self._view) or (
+                self.status == "finished" and message.ends_session
+            ):
+                return True
+            if self.status == "finished":
+                raise InputError("the session had finished.")
+            turn, reply = self._turn, message.reply(self._view)
+            self.status = "working"
+            self._replies.put(reply)
+            await self._until(lambda: self.status != "working" or self._turn > turn)
+            return self._turn > turn or self.status == "finished"
 
     def close(self) -> None:
         self._closed = True
@@ -70,7 +82,7 @@ class SessionThread:
         """The session begins with the first request that waits for it."""
         if self._thread is None:
             self._loop = asyncio.get_running_loop()
-            self._thread = Thread(target=self._sit, daemon=True)
+            self._thread = Thread(target=self._hold, daemon=True)
             self._thread.start()
         while not holds():
             await self._changed.wait()
@@ -82,11 +94,12 @@ class SessionThread:
 
     # The rest runs in the session's thread.
 
-    def _sit(self) -> None:
+    def _hold(self) -> None:
         self._heard = 0
         try:
             view = self._view = self.sitting.new_view()
-            self.sitting.hold(lambda: self._ask(view), lambda event: self._hear(view, event))
+            view.warm_up()
+            self.sitting.hold(partial(self._ask, view), partial(self._hear, view), review=True)
             self._publish("finished", view.turn, view.content())
         except _Closed:
             return

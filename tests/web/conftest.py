@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import time
 from contextlib import ExitStack, contextmanager
 
 import pytest
@@ -11,7 +12,7 @@ names = ["Rent", "Size <img src=x onerror=alert(1)>"]
 units = ["€", "m²"]
 maximize = [false, true]
 labels = ["<b>Attic</b>", "[red]Loft", "Studio\\u001b[2J", "Mews", "Barn", "Villa"]
-values = [[500, 20], [700, 45], [900, 62], [1200, 80], [1600, 95], [24995, 104]]
+values = [[500, 20], [700, 45], [900, 62], [1200, 80], [1600.5, 95], [24995, 104]]
 
 [search]
 generations = 12
@@ -35,8 +36,8 @@ def serve(tmp_path):
     pytest.importorskip("uvicorn")
     with ExitStack() as stack:
 
-        def start(scenario, port=0):
-            options = ["--port", str(port), "--out", str(tmp_path / "run")]
+        def start(scenario, *more, port=0, out="run"):
+            options = ["--port", str(port), "--out", str(tmp_path / out), *more]
             command = [sys.executable, "-m", "simdm", "serve", scenario, *options]
             server = stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE))
             stack.callback(server.kill)
@@ -54,19 +55,19 @@ def open_app(tmp_path):
     from simdm.live import Sitting, role_in
     from simdm.scenarios.reading import read
     from simdm.web.app import application
-    from simdm.web.links import assign_links
+    from simdm.web.links import assigned_links
     from simdm.web.session_thread import SessionThread
 
     @contextmanager
     def opened(given, overrides=None, participants=None, seat=None, addresses=()):
         scenario = read(given).overridden(overrides).scenario()
         first = Sitting(scenario, 0, tmp_path / "run", role_in(scenario, seat))
-        sessions = {
-            token: SessionThread(sitting)
-            for token, sitting in assign_links(first, participants).items()
-        }
-        with TestClient(application(sessions, addresses), "http://127.0.0.1:8000") as client:
-            yield [Visitor(client, f"/s/{token}/") for token in sessions]
+        with assigned_links(first, participants) as sittings:
+            sessions = {token: SessionThread(sitting) for token, sitting in sittings.items()}
+            with TestClient(application(sessions, addresses), "http://127.0.0.1:8000") as client:
+                yield [Visitor(client, f"/s/{token}/") for token in sessions]
+        while any((sitting.folder / ".lock").exists() for sitting in sittings.values()):
+            time.sleep(0.005)
 
     return opened
 
@@ -86,8 +87,9 @@ class Visitor:
         return self.client.post(self.path + kind, json=message)
 
     def say(self, kind, **message):
-        assert self.post(kind, turn=self.state()["turn"], **message).json()["saved"]
+        assert self.post(kind, **message).json()["saved"]
         return self.state()
 
     def answer(self, choice, **more):
-        return self.say("answer", choice=choice, response_time=1.5, **more)
+        number = self.state()["content"]["question"]["number"]
+        return self.say("answer", number=number, said={"choice": choice}, response_time=1.5, **more)

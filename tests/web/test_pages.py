@@ -1,10 +1,11 @@
-"""Whole sessions in Chromium, against the real command."""
+"""Whole sessions in a browser, against the real command."""
 
 import json
 from urllib.parse import urlsplit
 
 import pytest
 from click.testing import CliRunner
+from playwright.sync_api import expect
 
 import simdm
 from simdm.cli import main
@@ -22,7 +23,7 @@ def press(page, *keys):
 def letter_of(page, pick):
     """The key of the cheapest flat on display, with `min`, or of the largest, with `max`."""
     rents = page.locator("#options .measure:nth-child(2) .value").all_inner_texts()
-    amounts = [int(rent.split()[0].replace(",", "")) for rent in rents]
+    amounts = [float(rent.split()[0].replace(",", "")) for rent in rents]
     return "ab"[amounts.index(pick(amounts))]
 
 
@@ -55,13 +56,17 @@ def test_a_decision_maker_changes_their_mind_and_revises(page, serve, flats, tmp
 
     # From here on, size matters more than rent.
     press(page, "r")
-    page.locator('input[name="answer-1"]').nth("ba".index(thrifty)).check()
+    expect(page.locator("#review-title")).to_be_in_viewport()
+    expect(page.locator('input[name="answer-2"]:checked')).to_be_focused()
+    press(page, "Tab", "ba"["ab".index(thrifty)])
     page.dblclick("#save", delay=60)
     lavish = []
     for turn in (3, 4):
         reach(page, turn)
         lavish.append(letter_of(page, max))
         press(page, lavish[-1], "s", "Enter")
+    reach(page, 5)
+    page.click("#finish")
     reach(page, 5, "finished")
 
     run = tmp_path / "run"
@@ -78,6 +83,11 @@ def test_a_decision_maker_changes_their_mind_and_revises(page, serve, flats, tmp
     assert solution["label"] == page.text_content("#solution h3")
     page.click("text=Open the report")
     page.wait_for_selector(".main-svg")
+    with page.expect_download() as download:
+        page.click("text=Download this report")
+    assert download.value.path().read_bytes() == (run / "report.html").read_bytes()
+    page.click("text=Back to the session")
+    reach(page, 5, "finished")
     assert_confirmed(run)
 
 
@@ -95,8 +105,9 @@ def test_a_mobile_user_changes_their_habit(page, serve, tmp_path):
     assert "after mail" in page.inner_text("#reasons li:first-child")
     assert page.locator("#graph text").all_text_contents() == ["mail", "maps", "<i>new</i>"]
     assert page.locator("main i").count() == 0
-    page.dblclick("#screen button", delay=100)
+    page.dblclick("#screen button", delay=20)
     reach(page, len(taps) + 1)
+    assert "counts as one tap" in page.inner_text("#warnings")
     page.click("#leave")
     page.click("#finish")
     reach(page, len(taps) + 1, "finished")
@@ -105,37 +116,162 @@ def test_a_mobile_user_changes_their_habit(page, serve, tmp_path):
     assert_confirmed(tmp_path / "run")
 
 
+SLOW_LINK = """{
+    const direct = fetch, pause = () => new Promise((go) => setTimeout(go, 150));
+    window.fetch = async (path, options) => {
+        if (window.deaf && path === "state") {
+            await new Promise((_, fail) => (options.signal.onabort = fail));
+        }
+        await pause();
+        const response = await direct(path, options);
+        await pause();
+        return response;
+    };
+}"""
+
+
 @pytest.fixture
 def tabs(browser):
-    """Two tabs that may lose their server, which the console reports as errors."""
-    with browser.new_context() as context:
-        context.set_default_timeout(60_000)
+    """Two tabs of a phone on a slow link. They may lose their server, which is no fault here."""
+    with browser.new_context(has_touch=True, viewport={"width": 390, "height": 700}) as context:
+        context.set_default_timeout(90_000)
+        context.add_init_script(SLOW_LINK)
         yield context.new_page(), context.new_page()
 
 
-def test_a_second_tab_and_a_killed_server_lose_and_repeat_nothing(tabs, serve, flats, tmp_path):
+def touch(page, selector):
+    """As a finger does: at a place, and without waiting for a reply."""
+    box = page.evaluate(
+        """(selector) => {
+            const found = document.querySelector(selector);
+            found.scrollIntoView({ block: "center" });
+            return found.getBoundingClientRect().toJSON();
+        }""",
+        selector,
+    )
+    page.touchscreen.tap(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    page.wait_for_timeout(120)
+
+
+def test_taps_at_a_fixed_pace_outlast_delays_a_second_tab_and_restarts(tabs, serve, tmp_path):
+    first, second = tabs
+    server, link = serve("suggestions")
+    port = urlsplit(link).port
+    for tab in tabs:
+        tab.goto(link)
+        reach(tab, 0)
+    *apps, other = first.locator("#found button").evaluate_all("all => all.map((t) => t.value)")[:4]
+    first.bring_to_front()
+    for number, app in enumerate(apps * 8):
+        touch(first, f'#found [value="{app}"]')
+        if number == 5:
+            second.locator(f'#found [value="{other}"]').dispatch_event("click")
+            second.wait_for_selector("#notice >> text=Saved")
+            second.close()
+        if number == 12:
+            server.kill()
+            server.wait()
+            server = serve("suggestions", port=port, out="wrong")[0]
+    first.wait_for_selector("#offline >> text=No session has this link")
+    expect(first.locator("#offline")).to_be_in_viewport()
+    server.kill()
+    server.wait()
+    first.on("dialog", lambda dialog: dialog.accept())
+    serve("suggestions", port=port)
+    first.reload()
+    reach(first, 25)
+    for _ in range(8):
+        touch(first, "#screen > :first-child")
+    touch(first, "#leave")
+    touch(first, "#finish")
+    reach(first, 33, "finished")
+
+    items, times = (logged(tmp_path / "run", "selection", key) for key in ("item", "time"))
+    assert [item for item in items[:25] if item != other] == apps * 8
+    assert times == sorted(set(times))
+    assert first.inner_text("#alerts").strip() == ""
+    assert_confirmed(tmp_path / "run")
+
+
+def test_answers_are_logged_or_else_the_page_says_so(tabs, serve, flats, tmp_path):
     first, second = tabs
     server, link = serve(flats)
     for tab in tabs:
         tab.goto(link)
         reach(tab, 0)
-    second.route("**/state", lambda _route: None)  # It must not learn of the first tab's answer.
-    press(first, "a", "Enter")
+    second.evaluate("window.deaf = true")
+    press(first, "a", "Enter", "b", "Enter")
     reach(first, 1)
+    assert "Not taken" in first.inner_text("#warnings")
     press(second, "b", "Enter")
     reach(second, 1)
-    assert "Already answered" in second.inner_text("#notice")
+    assert "question 1 was not taken" in second.inner_text("#warnings")
+    press(first, "r", "b", "Enter")
+    reach(first, 2)
+    press(second, "b", "Enter")  # It has not heard of the revision.
+    reach(first, 3)
 
+    press(first, "r", "0")
     server.kill()
     server.wait()
-    assert logged(tmp_path / "run", "answer", "choice") == [0]
-    press(first, "b", "Enter")
     first.wait_for_selector("#offline")
-    assert serve(flats, urlsplit(link).port)[1] == link
-    for turn, key in ((2, "0"), (3, "a")):
+    press(second, "r", "Tab", "0", "Enter")
+    assert serve(flats, port=urlsplit(link).port)[1] == link
+    reach(first, 4)
+    press(first, "Enter")  # The dialog is still open.
+    for turn in (5, 6):
         reach(first, turn)
-        press(first, key, "Enter")
-    reach(first, 4, "finished")
+        touch(first, "#options .option")
+        touch(first, "#send")
+    reach(first, 7)
+    press(first, "r", "b", "Enter")
+    reach(first, 8)
+    touch(first, "#finish")
+    reach(first, 8, "finished")
 
-    assert logged(tmp_path / "run", "answer", "choice") == [0, 1, None, 0]
+    assert logged(tmp_path / "run", "answer", "choice") == [0, 1, 0, 0]
+    revisions = [[1], [None, 1], [None, None], [None, None, 0, 1]]
+    assert logged(tmp_path / "run", "revision", "choices") == revisions
+    assert_confirmed(tmp_path / "run")
+
+
+def test_every_kind_of_feedback_is_given_and_revised_on_a_phone(tabs, serve, flats, tmp_path):
+    page, kinds = tabs[1], ["ranking", "reference_point", "ranges", "classification"]
+    settings = [f"interactions.feedback={json.dumps(kinds)}", "interactions.options=3"]
+    page.goto(serve(flats, *(f"--set={one}" for one in [*settings, "learner.kind=achievement"]))[1])
+
+    def send(turn):
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390
+        touch(page, "#send")
+        reach(page, turn)
+
+    def fill(within, *numbers):
+        for box, number in zip(page.locator(f"{within} [type=number]").all(), numbers, strict=True):
+            box.fill(str(number))
+
+    reach(page, 0)
+    for option in (1, 1, 3, 1):  # The second touch takes back the first.
+        touch(page, f"#options .option:nth-child({option})")
+    send(1)
+    fill("#options", 650.5, 50)
+    send(2)
+    fill("#options", 900, 600, 40, 70)
+    send(3)
+    touch(page, "#options [value=worsen]")
+    send(4)
+    touch(page, "#revise")
+    fill("fieldset:nth-child(3)", 1500, 90)
+    touch(page, "#save")
+    reach(page, 5)
+    touch(page, "#finish")
+    reach(page, 5, "finished")
+
+    given = [[2, 0, 1], [650.5, 50], [[600, 900], [40, 70]], ["worsen", "keep"]]
+    events = simdm.load(tmp_path / "run").events
+    assert [
+        answer[kind] for answer, kind in zip(events.named("answer"), kinds, strict=True)
+    ] == given
+    [revision] = events.named("revision")
+    assert (revision["reversed"], revision["choices"][1]) == ([2], {"reference_point": [1500, 90]})
+    assert page.text_content("#solution h3") == events.named("recommendation")[-1]["label"]
     assert_confirmed(tmp_path / "run")

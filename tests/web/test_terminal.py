@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 import simdm
 from simdm.agents.protocol import Answer, Revision
+from simdm.analysis.formatting import told_apart, unrounded
 from simdm.cli import main
 from simdm.live import DECISION_MAKER, Sitting
-from simdm.live.interview import told_apart
 from simdm.scenarios.reading import read
 
 
@@ -38,6 +38,34 @@ def test_an_interrupted_terminal_session_goes_on_where_it_stopped(flats, tmp_pat
     assert said == [(1, True), (None, False), (0, False), (1, False)]
     assert [revision["choices"] for revision in events.named("revision")] == [[0]]
     assert simdm.replay(run).confirmed
+
+
+def test_every_kind_of_feedback_can_be_typed_and_the_last_answer_revised(flats, tmp_path):
+    kinds = ["ranking", "reference_point", "ranges", "classification"]
+    settings = [f"interactions.feedback={json.dumps(kinds)}", "learner.kind=achievement"]
+    typed = [
+        "aa",
+        "b > a",
+        "1,200 50",
+        "1200",
+        "1200 50!",
+        "900 .. 600 40..70",
+        "ik",
+        "r",
+        "4",
+        "w i",
+    ]
+
+    result = sit(flats, tmp_path / "run", "\n".join(typed), *(f"--set={one}" for one in settings))
+
+    assert (result.exit_code, result.stderr.count("Not taken")) == (0, 3)
+    events = simdm.load(tmp_path / "run").events
+    given = [[1, 0], [1200, 50], [[600, 900], [40, 70]], ["improve", "keep"]]
+    assert [
+        answer[kind] for answer, kind in zip(events.named("answer"), kinds, strict=True)
+    ] == given
+    assert events.named("revision")[0]["choices"][3] == {"classification": ["worsen", "improve"]}
+    assert simdm.replay(tmp_path / "run").confirmed
 
 
 def test_a_mobile_user_opens_items_by_name_or_by_place(tmp_path):
@@ -79,11 +107,25 @@ def test_a_log_cut_anywhere_ends_as_if_it_had_never_been(flats, tmp_path):
         ([24995, 7.5], ["24,995", "7.5"]),
         ([0.123456, -0.0], ["0.1235", "0"]),
         ([1.00001, 1.00002], ["1.00001", "1.00002"]),
-        ([3e-9, 1200], ["3e-09", "1,200"]),
+        ([3e-9, 1200], ["3e-09", "1200"]),
     ],
 )
 def test_numbers_are_short_but_whole(numbers, texts):
     assert told_apart(numbers) == texts
+
+
+@pytest.mark.parametrize(
+    ("column", "heading", "texts"),
+    [
+        ([1600.5, 950], "Rent (€)", ["1,600.50", "950.00"]),
+        ([2013, 1998], "Year", ["2013", "1998"]),
+        ([45000, 9000], "Price", ["45,000", "9,000"]),
+        ([0.1 + 0.2, 12.125], "", ["0.300", "12.125"]),
+        ([1234.567891, 2], "", ["1,234.567891", "2"]),
+    ],
+)
+def test_a_tables_values_keep_every_digit(column, heading, texts):
+    assert unrounded(column, heading) == texts
 
 
 @given(st.lists(st.floats(-1e300, 1e300), min_size=1, max_size=10))

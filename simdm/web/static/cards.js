@@ -2,59 +2,37 @@
 
 import { element, stretch } from "./dom.js";
 
-export const LETTERS = "ABCDEFGHIJ";
+export const LETTERS = [..."ABCDEFGHIJ"];
 const STUB = 0.03; // The worst value keeps a visible bar.
+
+export function heading({ name, maximize }) {
+  return element(
+    "span.name",
+    {},
+    name,
+    element("span.arrow", { ariaHidden: "true" }, maximize ? " ↑ " : " ↓ "),
+    element("span.direction", {}, maximize ? "higher is better" : "lower is better"),
+  );
+}
 
 /** A row for each objective of one solution. */
 export function measures(objectives, { values, bars }) {
-  return objectives.map(({ name, unit, maximize }, index) =>
+  return objectives.map((objective, index) =>
     element(
       "span.measure",
       {},
-      element(
-        "span.name",
-        {},
-        name,
-        element("span.arrow", { ariaHidden: "true" }, maximize ? " ↑ " : " ↓ "),
-        element("span.direction", {}, maximize ? "higher is better" : "lower is better"),
-      ),
-      element("span.value", {}, values[index], unit && element("span.unit", {}, ` ${unit}`)),
+      heading(objective),
+      element("span.value", {}, values[index], objective.unit && element("span.unit", {}, ` ${objective.unit}`)),
       element("span.track", {}, stretch("bar", 0, STUB + (1 - STUB) * bars[index])),
     ),
   );
 }
 
-/** A question's options side by side, and "cannot tell", as one group of radio buttons. */
-export function choices(group, objectives, question) {
-  const radio = (choice) =>
-    element("input", {
-      type: "radio",
-      name: group,
-      value: JSON.stringify(choice),
-      checked: choice === question.choice,
-      required: true,
-    });
-  const cards = question.options.map((option, index) =>
-    element(
-      "label.option",
-      {},
-      element(
-        "span.title",
-        {},
-        radio(index),
-        element("kbd.letter", {}, LETTERS[index]),
-        option.label ?? `Option ${LETTERS[index]}`,
-      ),
-      measures(objectives, option),
-    ),
-  );
-  const grid = element("div.cards", {}, cards);
+/** Options side by side. `title` gives what heads each card. */
+export function cards(kind, objectives, options, title) {
+  const card = (option, index) =>
+    element(kind, {}, element("span.title", {}, title(option, index)), measures(objectives, option));
+  const grid = element("div.cards", {}, options.map(card));
   grid.style.setProperty("--rows", objectives.length + 1);
-  return [grid, element("label.option.neither", {}, radio(null), "I cannot tell")];
-}
-
-/** An index; null for "cannot tell"; undefined while nothing is chosen. */
-export function chosen(form, group) {
-  const { value } = form.elements[group];
-  return value ? JSON.parse(value) : undefined;
+  return grid;
 }

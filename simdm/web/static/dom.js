@@ -23,4 +23,9 @@ export function stretch(kind, from, to) {
   return span;
 }
 
+const GRAPHEMES = new Intl.Segmenter();
+
+/** A text's characters as a reader counts them: an emoji or an accented letter is one. */
+export const characters = (text) => [...GRAPHEMES.segment(text)].map(({ segment }) => segment);
+
 export const percent = (share) => `${Math.round(100 * share)}%`;

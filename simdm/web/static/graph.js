@@ -1,6 +1,7 @@
 // The pheromone graph. Items keep their order on a ring, so that it grows without jumping about.
 
-const MOST_NODES = 14;
+import { characters } from "./dom.js";
+
 const LABEL_LENGTH = 11;
 const RING = { x: 135, y: 112 };
 
@@ -11,11 +12,8 @@ function shape(tag, attributes, ...children) {
   return node;
 }
 
-/** The current item and those on the strongest edges, in the order of their first use. */
-function place({ opened, edges, current }) {
-  const wanted = new Set([current, ...edges.flatMap(([from, to]) => [from, to])]);
-  const kept = new Set([...wanted].slice(0, MOST_NODES));
-  const shown = opened.filter(([item]) => kept.has(item));
+/** Items go round the ring in the order of their first use. */
+function place(shown) {
   const most = Math.max(...shown.map(([, uses]) => uses));
   return new Map(
     shown.map(([item, uses], index) => {
@@ -52,7 +50,8 @@ function arrow(from, to, strength, className) {
 }
 
 function node(item, { x, y, cos, sin, radius }, className) {
-  const label = item.length > LABEL_LENGTH ? `${item.slice(0, LABEL_LENGTH - 1)}…` : item;
+  const letters = characters(item);
+  const label = letters.length > LABEL_LENGTH ? `${letters.slice(0, LABEL_LENGTH - 1).join("")}…` : item;
   const anchor = Math.abs(cos) < 0.1 ? "middle" : cos > 0 ? "start" : "end";
   const position = { x: x + cos * (radius + 6), y: y + sin * (radius + 11) + 4 };
   return shape(
@@ -64,11 +63,11 @@ function node(item, { x, y, cos, sin, radius }, className) {
   );
 }
 
-export function drawGraph(svg, content) {
-  const nodes = place(content);
-  const edges = content.edges.filter(([a, b]) => a !== b && nodes.has(a) && nodes.has(b));
+export function drawGraph(svg, graph, current) {
+  const nodes = place(graph.nodes);
+  const edges = graph.edges.filter(([from, to]) => nodes.has(from) && nodes.has(to));
   const strongest = Math.max(...edges.map(([, , level]) => level)) || 1;
-  const kind = (item) => (item === content.current ? "current" : "");
+  const kind = (item) => (item === current ? "current" : "");
   const steps = edges.slice(0, 5).map(([from, to]) => `${from} to ${to}`);
   svg.setAttribute("viewBox", "-230 -148 460 296");
   svg.ariaLabel = `The strongest trails: ${steps.join("; ") || "none yet"}`;

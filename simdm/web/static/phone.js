@@ -1,31 +1,48 @@
 // The mobile user's page.
 
-import { byId, element, fill, percent } from "./dom.js";
+import { byId, characters, element, fill, percent } from "./dom.js";
 import { drawGraph } from "./graph.js";
-import { Session } from "./session.js";
+import { Session, warnBriefly } from "./session.js";
 
 const MOST_FOUND = 60;
 const MOST_EVIDENCE = 3;
+const DOUBLE_CLICK = 200; // Milliseconds. Nobody aims a mouse twice in less.
+const CLICK_DELAY = 80; // How long after a finger lifts its click may still come.
 
 const session = new Session(draw);
 const query = byId("query");
 let content;
+let showingAll = false;
+let lastClick = -Infinity;
+let pressed = false;
+let release;
+let heldBack = null;
 
+/** Tiles stay as they are under a finger, or its touch would be lost or open another item. */
 function draw(state) {
+  heldBack = pressed ? state : null;
+  if (pressed) return;
+  const isFirst = !content;
   content = state.content;
   const finished = state.status === "finished";
   byId("main").hidden = false;
-  byId("hand").hidden = finished;
+  byId("hand").hidden ||= finished;
   byId("outcome").hidden = !finished;
   byId("stage").textContent = `${state.turn} ${state.turn === 1 ? "tap" : "taps"}`;
   drawPhone(content);
   drawReasons(content.sorter);
   fill("comparison", [content.sorter, content.rival].map(column));
-  drawGraph(byId("graph"), content);
-  byId("graph-note").textContent = content.edges.length
-    ? "A thicker arrow holds more pheromone. Orange ones lead from the open item."
-    : "No trails yet. Sorters that use pheromone lay one with each step from item to item.";
-  byId(finished ? "thanks" : "current").focus({ preventScroll: true });
+  drawGraph(byId("graph"), content.graph, content.current);
+  byId("graph-note").textContent = graphNote(content.graph);
+  if (finished) byId("confirm").close();
+  if (finished || isFirst) byId(finished ? "thanks" : "current").focus({ preventScroll: true });
+}
+
+function graphNote({ edges, trails }) {
+  if (!trails) return "No trails yet. Sorters that use pheromone lay one with each step from item to item.";
+  const legend = "A thicker arrow holds more pheromone. Orange ones lead from the open item.";
+  if (edges.length === trails) return legend;
+  return `${legend} Shown are ${edges.length} of ${trails} trails: the open item's, then the strongest.`;
 }
 
 function drawPhone({ current, places, sorter }) {
@@ -36,7 +53,6 @@ function drawPhone({ current, places, sorter }) {
   const slots = Array.from({ length: places }, (_, place) => sorter.screen[place]);
   fill("screen", slots.map((item) => (item ? tile(item) : element("span.vacant"))));
   for (const moved of byId("screen").querySelectorAll("button")) glide(moved, before);
-  query.value = "";
   search();
 }
 
@@ -47,30 +63,46 @@ function glide(node, before) {
   if (matchMedia("(prefers-reduced-motion)").matches) return;
   const [from, to] = [before.get(node.value), spot(node)];
   const start = from ? { translate: `${from.x - to.x}px ${from.y - to.y}px` } : { opacity: 0 };
-  node.animate([{ ...start, offset: 0 }], { duration: 220, easing: "ease-out" });
+  node.firstChild.animate([{ ...start, offset: 0 }], { duration: 220, easing: "ease-out" });
 }
 
 function tile(item, caption = item) {
-  const icon = element("span.icon", { ariaHidden: "true" }, [...item][0].toUpperCase());
+  const icon = element("span.icon", { ariaHidden: "true" }, characters(item)[0].toUpperCase());
   const hue = [...item].reduce((hash, letter) => (hash * 31 + letter.codePointAt(0)) % 360, 0);
   icon.style.setProperty("--hue", hue);
-  const onclick = () => session.say("tap", { item });
-  return element("button.tile", { value: item, title: item, onclick }, icon, element("span", {}, caption));
+  const face = element("span.face", {}, icon, element("span", {}, caption));
+  return element("button.tile", { value: item, title: item, onclick: open }, face);
 }
+
+function open({ currentTarget: { value: item }, pointerType, detail, timeStamp }) {
+  const isDouble = pointerType === "mouse" && detail === 2 && timeStamp - lastClick < DOUBLE_CLICK;
+  lastClick = timeStamp;
+  if (isDouble) return warnBriefly("A double click counts as one tap.");
+  session.say("tap", { item }, `Your tap on ${item}`);
+  byId("current").focus({ preventScroll: true });
+  if (query.value) {
+    query.value = "";
+    search();
+  }
+}
+
+const folded = (name) => name.normalize().toLowerCase();
 
 /** Exact matches first, then beginnings, then the rest; a new name can be opened too. */
 function search() {
-  const typed = query.value.trim();
-  const word = typed.toLowerCase();
-  const rank = (name) => (name.toLowerCase() === word ? 0 : name.toLowerCase().startsWith(word) ? 1 : 2);
-  const matches = content.items.filter((item) => item.toLowerCase().includes(word));
+  const typed = query.value.trim().toWellFormed().normalize();
+  const word = folded(typed);
+  const rank = (name) => (folded(name) === word ? 0 : folded(name).startsWith(word) ? 1 : 2);
+  const matches = content.items.filter((item) => folded(item).includes(word));
   matches.sort((one, other) => rank(one) - rank(other));
   const isNew = typed && !(matches.length && rank(matches[0]) === 0);
-  const tiles = matches.slice(0, MOST_FOUND).map((item) => tile(item));
-  fill("found", tiles, isNew && tile(typed, `New: ${typed}`));
+  const shown = showingAll ? matches : matches.slice(0, MOST_FOUND);
+  fill("found", shown.map((item) => tile(item)), isNew && tile(typed, `New: ${typed}`));
+  byId("more").hidden = shown.length === matches.length;
+  byId("more").textContent = `${shown.length} of ${matches.length} items. Show all`;
 }
 
-function drawReasons({ screen, reasons }) {
+function drawReasons({ screen, reasons, meaning }) {
   const number = (value) => (value ?? 0).toLocaleString("en", { maximumSignificantDigits: 2 });
   const chip = ([cause, value]) => element("span", {}, `${cause} `, element("b", {}, number(value)));
   const rows = reasons.map(({ item, score, evidence }) =>
@@ -88,25 +120,33 @@ function drawReasons({ screen, reasons }) {
   );
   fill("reasons", rows);
   const lack = screen.length ? "This sorter gives no reasons." : "Suggestions begin after two items.";
-  byId("reasons-note").textContent = rows.length ? "The sorter's evidence for each item." : lack;
+  byId("reasons-note").textContent = rows.length ? meaning : lack;
 }
 
-function column({ kind, screen, hits }, index) {
+function column({ name, screen, hits }, index) {
   const { scored } = content;
   return element(
     "div",
     {},
-    element("h3", {}, kind),
+    element("h3", {}, name),
     element("p.muted", {}, index ? "for comparison" : "on the phone"),
     element("p.rate", {}, scored ? percent(hits / scored) : "–"),
-    element("p.muted", {}, `${hits} of ${scored} foreseen`),
+    element("p.muted", {}, `${hits} hits in ${scored} taps`),
     element("ol", {}, screen.map((item) => element("li", {}, item))),
   );
 }
 
+function releaseSoon() {
+  clearTimeout(release);
+  release = setTimeout(() => {
+    pressed = false;
+    if (heldBack) draw(heldBack);
+  }, CLICK_DELAY);
+}
+
 function pressKey(event) {
   const typing = event.target === query || byId("confirm").open;
-  if (typing || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (!content || byId("hand").hidden || typing || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.key === "/") {
     event.preventDefault();
     query.focus();
@@ -121,5 +161,17 @@ byId("search").onsubmit = (event) => {
   if (query.value.trim()) byId("found").firstChild.click();
 };
 byId("leave").onclick = () => byId("confirm").showModal();
-byId("finish").onclick = () => session.say("leave", {});
+byId("finish").onclick = () => {
+  byId("hand").hidden = true;
+  session.say("finish", {}, "Finishing");
+};
+byId("more").onclick = () => {
+  showingAll = true;
+  search();
+};
+byId("phone").onpointerdown = () => {
+  clearTimeout(release);
+  pressed = true;
+};
+for (const lift of ["pointerup", "pointercancel", "contextmenu"]) addEventListener(lift, releaseSoon);
 addEventListener("keydown", pressKey);

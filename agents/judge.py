@@ -119,7 +119,8 @@ class Judge:
         if len(self._also_found):
             least = min(least, float(self.cost(self.scale(self._also_found), weights).min()))
         if self._is_blind:
-            gap = {"gap_to_best_evaluated": regret(cost, least)}
+            # No ratio, as the ideal is a guess, and the least cost may be 0.
+            gap = {"gap_to_best_evaluated": cost - least}
             return gaps(cost, best, mean, None) | gap | self.yardstick()
         return gaps(cost, best, mean, least) | told
 

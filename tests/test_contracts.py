@@ -1,12 +1,20 @@
+import re
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pytest
 
+import simdm
 from simdm import contracts
 from simdm.agents.drift import DRIFTS
 from simdm.agents.values import VALUES
 from simdm.preferences.learner import LEARNERS
 from simdm.problems import PROBLEMS
+from simdm.search.adaptive import Adaptive
+from simdm.search.protocol import SEARCHES
 
+EXAMPLES = Path(__file__).parent.parent / "examples"
 NEED_SETTINGS = {"function", "pymoo", "table"}
 
 
@@ -42,3 +50,28 @@ def test_a_breach_names_its_law():
 
     with pytest.raises(AssertionError, match="same random stream"):
         contracts.check_drift(Unseeded)
+
+
+@pytest.mark.parametrize("method", SEARCHES.members)
+def test_searches_keep_the_contract(method):
+    contracts.check_search(method)
+
+
+def test_a_search_that_offers_the_dominated_is_caught():
+    class Careless(Adaptive):
+        def offer(self):
+            return self.species()[1]
+
+    with pytest.raises(AssertionError, match="no offer dominates"):
+        contracts.check_search(Careless)
+
+
+@pytest.mark.parametrize("example", ["own_search", "own_operator", "own_decision_maker"])
+def test_an_examples_part_runs_and_keeps_its_contract(example, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(EXAMPLES / example, tmp_path / example))
+    readme = Path("README.md").read_text()
+
+    exec(re.search(r'python -c "(.*)"', readme)[1])
+    run = simdm.run(re.search(r"simdm run (\S+)", readme)[1])
+
+    assert run.summary["regret"] < run.summary["curve"]["regret"][0]

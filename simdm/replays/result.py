@@ -39,6 +39,9 @@ class Replay(Run):
     difference: Difference | None = None
     original: dict[str, Any] | None = field(default=None, repr=False)
     """For a "what if", the summary of the recorded run."""
+    with_own_questions: dict[str, Any] | None = field(default=None, repr=False)
+    """For another learner and an artificial decision maker, the summary of a run in which that
+    learner asks its own questions."""
 
     def outcome(self) -> dict[str, Any]:
         """What `simdm replay --json` prints."""
@@ -51,4 +54,5 @@ class Replay(Run):
             "notes": self.notes,
             "summary": self.summary,
             "original": self.original,
+            "with_own_questions": self.with_own_questions,
         }

@@ -45,9 +45,8 @@ class Adaptive(Evolution):
         follows = self._follows[: len(holders)]
         return holders[follows].feasible(), holders[~follows].feasible()
 
-    def steer(self, learner: Learner) -> None:
+    def _follow(self, learner: Learner) -> None:
         self._followed = learner.goals(len(self._followed.norms), self.offer().objectives)
-        self._steered = True
         self._assign(self._matching.holders() + self._archive)
 
     def status(self) -> dict[str, Any]:

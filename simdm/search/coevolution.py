@@ -65,13 +65,12 @@ class Coevolution(Evolution):
             costs = l_norms(self._supportive, self.scale(options), np.inf)
             self._supportive = self._supportive[costs[:, choice] <= costs.min(axis=1)]
 
-    def steer(self, learner: Learner) -> None:
+    def _follow(self, learner: Learner) -> None:
         pool = self._everyone()
         if len(self._history) == self._history.maxlen:
             self._archive_stalled(pool[self.population - len(self._supportive) : self.population])
         count = self.population - len(self._supportive)
-        goals = learner.goals(count, pool.best(self.space.signs).objectives)
-        self._followed, self._steered = goals, True
+        self._followed = learner.goals(count, pool.best(self.space.signs).objectives)
         self._assign(pool)
 
     def status(self) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from simdm.arrays import Indices, Matrix, Vector
 from simdm.configuration.parts import Choice
 from simdm.configuration.settings import SettingError
 from simdm.errors import InputError
+from simdm.preferences.learner import Learner
 from simdm.problems.scale import Scale
 from simdm.problems.space import Space
 from simdm.search import scaling
@@ -62,6 +63,7 @@ class Evolution(ABC):
         mix = Mix(self.crossover_index, self.mutation_index, self.mix.differential, self.mix.resets)
         own = self.operator and self.operator.build(space=space, rng=self.rng)
         self._vary = Variation(space, self.rng, mix, own)
+        self._learners_scale: Scale | None = None
         self._archive = Solutions.none(space)
         self._generation = self._evaluations = 0
         self._steered = self._estimated = False
@@ -87,6 +89,16 @@ class Evolution(ABC):
         if self._generation == 1 and self.space.alternatives is not None:
             self._archive = children.best(self.space.signs)
         self._select(children)
+
+    def steer(self, learner: Learner) -> None:
+        if self.scale is not self._learners_scale:
+            learner.rescale(self.scale)
+        self._learners_scale, self._steered = self.scale, True
+        self._follow(learner)
+
+    @abstractmethod
+    def _follow(self, learner: Learner) -> None:
+        """Take the primary species' goals from the learner."""
 
     @abstractmethod
     def _mating(self) -> tuple[Matrix, Indices] | None:

@@ -36,7 +36,9 @@ class Search(Protocol):
         """The distinct, feasible, non-dominated solutions, for questions and recommendations."""
 
     def steer(self, learner: Learner) -> None:
-        """Follow what the learner now believes. It reads objectives on this search's scale."""
+        """Follow what the learner now believes, on this search's scale. The built-in searches
+        give it that scale here; in a run, it has always been given it already.
+        """
 
     def status(self) -> dict[str, Any]:
         """Counts for the `generation` event, `evaluations` among them."""

@@ -210,3 +210,13 @@ def test_a_live_person_meets_another_search_through_a_stand_in(tmp_path):
     assert "stand-in" in varied.simulated[0]
     assert varied.summary["agents"] == {"decision_maker": "stand-in"}
     assert varied.summary["weights"] == pytest.approx([0.6, 0.3, 0.1], abs=0.1)
+
+
+def test_another_learner_is_also_given_its_own_questions():
+    silent, other = {"decision_maker.revises": False}, {"learner.kind": "compatible"}
+
+    varied = simdm.replay(simdm.run("drift", 1, overrides=silent), other)
+
+    own = simdm.run("drift", 1, overrides=silent | other).summary["regret"]
+    assert varied.with_own_questions["regret"] == own != varied.summary["regret"]
+    assert f"Asking its own questions, it ends at {own:.3f}" in varied.notes[-1]

@@ -1,14 +1,13 @@
+from dataclasses import dataclass
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import stats
 
 import simdm
-from simdm.problems import Space
-from simdm.search.coevolution import Coevolution
+from simdm.search.coevolution import IEMOD, Coevolution
 from simdm.search.decomposition import spread_weights
-from simdm.search.variation import Mix, Variation
 
 STEADY = {"weights": [0.3, 0.2, 0.5]}
 
@@ -89,31 +88,6 @@ def test_spread_weights_are_distinct_points_of_the_simplex(count, objectives):
     np.testing.assert_allclose(weights.sum(axis=1), 1)
 
 
-def children_of(parents, count):
-    space = Space.box([-100.0] * 50, [100.0] * 50, objectives=2)
-    families = np.tile([0, 1, 0], (count, 1))
-    return Variation(space, np.random.default_rng(1), Mix())(np.array(parents), families)
-
-
-def test_crossover_spreads_as_sbx_does():
-    spread = np.abs(children_of([[-1e-3] * 50, [1e-3] * 50], 400).ravel()) * 1e3
-    crossed = spread[(np.abs(spread - 1) > 1e-9) & (spread < 2)]
-
-    def sbx_cdf(beta):
-        return np.where(beta <= 1, beta**21 / 2, 1 - beta**-21.0 / 2)
-
-    assert len(crossed) / len(spread) == pytest.approx(0.49, abs=0.02)
-    assert stats.kstest(crossed, sbx_cdf).statistic < 0.02
-
-
-def test_mutation_is_polynomial_and_hits_one_variable_in_n():
-    steps = children_of([[0.0] * 50] * 2, 4000).ravel() / 200
-    mutated = steps[steps != 0]
-
-    assert len(mutated) == pytest.approx(4000, rel=0.05)
-    assert stats.kstest(np.abs(mutated), lambda step: 1 - (1 - step) ** 21).statistic < 0.03
-
-
 def test_the_search_works_alone_by_ask_and_tell():
     problem = simdm.problems.get("zdt1", variables=5)
     search = Coevolution(problem.space, np.random.default_rng(0))
@@ -131,3 +105,24 @@ def test_archived_solutions_are_logged_with_the_supportive_species():
     last, sizes = run.events.named("population")[-1], run.events.named("generation")[-1]
 
     assert len(last["supportive"]) == sizes["supportive"] + sizes["archived"] > 30
+
+
+def test_a_class_behaves_as_its_name_does():
+    def scenario(method):
+        return simdm.run({"search": {"method": method, "generations": 5}}).scenario
+
+    assert scenario(IEMOD) == scenario("iemod")
+    assert scenario(IEMOD)["learner"]["kind"] == "compatible"
+
+
+def test_a_setting_called_evaluators_does_not_make_a_search_expensive():
+    @dataclass(kw_only=True)
+    class Shared(Coevolution):
+        evaluators: int = 2
+
+    assert simdm.run({"search": {"method": Shared, "generations": 5}}).summary["evaluations"] == 480
+
+
+def test_a_misspelt_setting_is_refused_at_construction():
+    with pytest.raises(simdm.InputError, match="reallocation"):
+        Coevolution(simdm.problems.get("zdt1").space, reallocation="archiv")

@@ -40,7 +40,9 @@ class SearchPart(Settings):
         search, learner, interactions = (tables[k] for k in ("search", "learner", "interactions"))
         if isinstance(search, dict) and "method" not in search and _COEVOLUTION_ONLY & {*search}:
             search = {**search, "method": "coevolution"}
-        if isinstance(learner, dict) and (own := getattr(_class_of(search), "learner", None)):
+        if isinstance(learner, dict) and (
+            own := getattr(_class_of(search), "default_learner", None)
+        ):
             learner = copy(learner)
             learner.setdefault("kind", own)
         # A start in generations means nothing once --set changes them to evaluations.

@@ -44,7 +44,7 @@ def check_search(given: Any, problem: Any = None) -> None:
 
     def path(peeking: bool) -> list[list[list[float]]]:
         search, asked = choice.build(space=space, rng=np.random.default_rng(0)), []
-        kind = getattr(search, "learner", LEARNERS.default)
+        kind = getattr(search, "default_learner", LEARNERS.default)
         learner = LEARNERS.build(kind, objectives=space.objectives, rng=np.random.default_rng(1))
         for round_ in range(1, min(_ROUNDS, search.generations) + 1):
             variables = search.ask()

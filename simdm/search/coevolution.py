@@ -127,7 +127,7 @@ class Coevolution(Evolution):
 class IEMOD(Coevolution):
     """The whole population follows the learner, so `primary` and `reallocation` have no effect."""
 
-    learner: ClassVar[str] = "compatible"
+    default_learner: ClassVar[str] = "compatible"
 
     def _followers(self) -> int:
         return self.population

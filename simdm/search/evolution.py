@@ -63,7 +63,6 @@ class Evolution(ABC):
         mix = Mix(self.crossover_index, self.mutation_index, self.mix.differential, self.mix.resets)
         own = self.operator and self.operator.build(space=space, rng=self.rng)
         self._vary = Variation(space, self.rng, mix, own)
-        self._learners_scale: Scale | None = None
         self._archive = Solutions.none(space)
         self._generation = self._evaluations = 0
         self._steered = self._estimated = False
@@ -91,9 +90,8 @@ class Evolution(ABC):
         self._select(children)
 
     def steer(self, learner: Learner) -> None:
-        if self.scale is not self._learners_scale:
-            learner.rescale(self.scale)
-        self._learners_scale, self._steered = self.scale, True
+        learner.rescale(self.scale)
+        self._steered = True
         self._follow(learner)
 
     @abstractmethod

@@ -15,7 +15,7 @@ class Search(Protocol):
     It is built with `space` (a `simdm.problems.Space`) and `rng`. Objectives are in the problem's
     own units and signs throughout. `offer` changes nothing.
 
-    Its class may name the `learner` that it comes with, and set `asks_afterwards` if by default the
+    Its class may name a `default_learner`, and set `asks_afterwards` if by default the
     questions come once the search has ended.
     """
 

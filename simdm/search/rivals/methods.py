@@ -49,7 +49,7 @@ class RNSGA2(Steered):
     epsilon: Annotated[float, Field(ge=0, le=1)] = 0.01
     """Of scaled solutions closer together than this, one is favoured. More spreads them wider."""
 
-    learner: ClassVar = "achievement"
+    default_learner: ClassVar = "achievement"
 
     def _survival(self, learner: Learner) -> Any:
         from pymoo.algorithms.moo import rnsga2
@@ -67,7 +67,7 @@ class RVEA(Steered):
     spread: Annotated[float, Field(ge=0.01, le=1)] = 0.2
     """The share of an even vector that is kept, as it is drawn towards a reference point."""
 
-    learner: ClassVar = "achievement"
+    default_learner: ClassVar = "achievement"
 
     def _algorithm(self) -> Any:
         from pymoo.algorithms.moo import rvea
@@ -109,7 +109,7 @@ class NEMO2(Steered):
     models: Annotated[int, Field(ge=1, le=2_000)] = 100
     """How many of the learner's value functions stand for all that fit the answers."""
 
-    learner: ClassVar = "compatible"
+    default_learner: ClassVar = "compatible"
 
     def _survival(self, learner: Learner) -> Any:
         from simdm.search.rivals.survivals import ByGoals, by_potential_optimality

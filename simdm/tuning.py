@@ -63,8 +63,8 @@ class SorterTuning(Problem):
         declared = SORTERS.schema(self.sorter.kind).model_fields
         whole = {key for key, setting in declared.items() if setting.annotation is int}
         self.named = side_by_side(
-            Variable(key, "integer" if key in whole else "real", *self.tune[key])
-            for key in sorted(self.tune)
+            Variable(key, "integer" if key in whole else "real", lowest, highest)
+            for key, (lowest, highest) in sorted(self.tune.items())
         )
         for key, (lowest, highest) in self.tune.items():
             if lowest > highest:

@@ -18,6 +18,7 @@ _SUITES = {
     "wosgz": [f"WOSGZ{number}" for number in range(1, 9)],
     "engineering": [f"RE{number}" for number in (21, 22, 23, 24, 25, 31, 32, 33, 34, 37, 41, 61)],
 }
+_FILES = ("reference_front", "earlier")
 
 PROBLEMS: Family[Problem] = Family(
     "problem",
@@ -46,14 +47,10 @@ def _name_own_problem(given: Any) -> Any:
         given = {"pymoo": given}
     if not isinstance(given, dict):
         return given
-    if "table" in given:
-        from simdm.problems.files import with_alternatives
+    if any(not isinstance(given.get(key), list | None) for key in _FILES) or "table" in given:
+        from simdm.problems.files import with_contents
 
-        return with_alternatives(given)
-    if isinstance(given.get("reference_front"), str):
-        from simdm.problems.files import with_front
-
-        given = with_front(given)
+        given = with_contents(given)
     kind = next((kind for kind in ("function", "pymoo") if kind in given), None)
     return {"name": kind, **given} if kind and "name" not in given else given
 

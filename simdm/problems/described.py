@@ -11,13 +11,15 @@ from simdm.arrays import Matrix
 from simdm.configuration.imports import blamed
 from simdm.configuration.settings import Imported, SettingError, within
 from simdm.errors import InputError
-from simdm.problems.earlier import evaluated
+from simdm.problems.earlier import Records, evaluated
 from simdm.problems.front import Front
 from simdm.problems.problem import Problem
 from simdm.problems.scale import Scale
 from simdm.problems.space import Space
 
-Rows = Annotated[list[list[float]], Field(min_length=1, max_length=100_000)]
+MAX_ROWS = 100_000
+
+Rows = Annotated[list[list[float]], Field(min_length=1, max_length=MAX_ROWS)]
 
 
 @dataclass(kw_only=True)
@@ -82,7 +84,7 @@ class Coded(Described):
     """A function that mends solutions, and takes and returns them as the problem takes them."""
     reference_front: Rows | None = None
     """The exact front, as a table's file or rows of objectives. Only the decision maker sees it."""
-    earlier: Annotated[list[dict[str, Any]], Field(min_length=1, max_length=2_000)] | None = None
+    earlier: Records | None = None
     """Evaluations for a Bayesian search to start from: a table's file, a run's folder, or rows."""
     parallel: bool = True
     """False if several evaluators may not evaluate it at once, each in a process of its own."""

@@ -2,18 +2,31 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from pydantic import BeforeValidator, Field
 
 from simdm.arrays import Vector
 from simdm.errors import InputError, near_miss
 from simdm.problems.space import Evaluated, Space
 from simdm.problems.variables import Variable
 
-Row = Mapping[str, Any]
+MAX_EARLIER = 2_000
 
 _BOOLEANS = {"true": True, "false": False}
+
+
+def _blank_if_missing(cell: Any) -> Any:
+    """TOML has no None, and JSON no NaN."""
+    return "" if cell is None or (isinstance(cell, float) and not np.isfinite(cell)) else cell
+
+
+Cell = Annotated[
+    bool | int | float | str | list[bool | int | float], BeforeValidator(_blank_if_missing)
+]
+Records = Annotated[list[dict[str, Cell]], Field(min_length=1, max_length=MAX_EARLIER)]
+Row = Mapping[str, Any]
 
 
 def evaluated(rows: Sequence[Row], space: Space, names: list[str]) -> Evaluated:
@@ -25,17 +38,22 @@ def evaluated(rows: Sequence[Row], space: Space, names: list[str]) -> Evaluated:
             outcomes.append(_outcome(row, names, space.constrained))
         except InputError as error:
             raise InputError(f"row {number}: {error}") from None
-    measured = np.array(outcomes)
+    if np.isnan(measured := np.array(outcomes)).all():
+        raise InputError(f"every row lacks a value of {' or '.join(names)}.")
     return Evaluated(np.array(solutions), measured[:, :-1], measured[:, -1])
 
 
 def _outcome(row: Row, names: list[str], constrained: bool) -> Vector:
-    if constrained and "violation" not in row:
+    cells = {name: _cell(row, name) for name in names}
+    if "" in cells.values():
+        return np.full(len(names) + 1, np.nan)
+    if stated := _columns(row, "violation"):
+        cells["violation"] = row[stated[0]]
+    elif constrained:
         raise InputError(
             "the problem has constraints, so give a column 'violation': 0 if feasible."
         )
-    cells = {name: _cell(row, name) for name in names} | {"violation": row.get("violation", 0)}
-    return np.array([np.nan if cell == "" else _number(name, cell) for name, cell in cells.items()])
+    return np.array([_number(*cell) for cell in cells.items()] + ([] if stated else [0]))
 
 
 def _value(variable: Variable, row: Row) -> Any:
@@ -47,7 +65,8 @@ def _value(variable: Variable, row: Row) -> Any:
     if variable.size is None:
         return _number(name, _cell(row, name))
     if not isinstance(cells := row.get(name), list):
-        parts = filter(None, (re.fullmatch(rf"{re.escape(name)}[_.\[ ]?(\d+)]?", k) for k in row))
+        numbered = re.compile(rf"{re.escape(name)}[_.\[ ]?(\d+)]?", re.IGNORECASE)
+        parts = filter(None, map(numbered.fullmatch, row))
         cells = [row[part[0]] for part in sorted(parts, key=lambda part: int(part[1]))]
     if len(cells) != variable.size:
         raise InputError(
@@ -57,13 +76,18 @@ def _value(variable: Variable, row: Row) -> Any:
     return [_number(name, cell) for cell in cells]
 
 
+def _columns(row: Row, name: str) -> list[str]:
+    return [name] if name in row else [column for column in row if column.lower() == name.lower()]
+
+
 def _cell(row: Row, name: str) -> Any:
-    if name not in row:
+    if len(columns := _columns(row, name)) != 1:
         raise InputError(f"there is no column {name!r}. {near_miss(name, row)}")
-    return row[name]
+    return row[columns[0]]
 
 
 def _number(name: str, cell: Any) -> float:
-    if not isinstance(cell := _BOOLEANS.get(str(cell).lower(), cell), int | float):
-        raise InputError(f"{name} is {cell!r}, not a number.")
-    return cell
+    try:
+        return float(_BOOLEANS.get(str(cell).lower(), cell))
+    except (ValueError, TypeError):
+        raise InputError(f"{name} is {cell!r}, not a number.") from None

@@ -64,7 +64,10 @@ class Problem:
 
     @cached_property
     def space(self) -> Space:
-        known = self._known() | {"maximize": self.maximize, "scale": self.known_scale()}
+        known: dict[str, Any] = self._known() | {
+            "maximize": self.maximize,
+            "scale": self.known_scale(),
+        }
         known["constrained"] = self._is_constrained()
         if self.named:
             return Space.of(self.named, self.objectives, **known)

@@ -54,11 +54,11 @@ class Space:
         lower: Any,
         upper: Any,
         objectives: int,
-        integer: Sequence[bool] | bool | None = None,
+        integer: Any = None,
         maximize: Sequence[bool] | None = None,
         **known: Any,
     ) -> "Space":
-        """A space from plain lists. The bounds of an integer variable are rounded inwards."""
+        """A space from plain lists. `integer` may be one flag for all; it rounds bounds inwards."""
         whole = np.array(integer, bool) if np.ndim(integer) else np.full(len(lower), bool(integer))
         return cls(
             np.where(whole, np.ceil(lower), lower).astype(float),

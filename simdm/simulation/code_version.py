@@ -59,9 +59,9 @@ def _file_of(part: Any) -> Path | None:
 
 
 def _is_library(path: Path) -> bool:
-    installed = (*site.getsitepackages(), site.getusersitepackages())
-    roots = (*installed, sysconfig.get_path("stdlib"), Path(__file__).parents[1])
-    return any(path.resolve().is_relative_to(Path(root).resolve()) for root in roots)
+    installed = (*site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("stdlib"))
+    roots = [*map(Path, installed), Path(__file__).parents[1]]
+    return any(path.resolve().is_relative_to(root.resolve()) for root in roots)
 
 
 def _top_of(file: Path) -> Path:

@@ -17,6 +17,7 @@ from simdm.simulation.code_version import CodeVersion
 
 HOPELESS = 20
 """A problem that raises an error in this many first evaluations is taken to be broken."""
+_NUMBERS = ("variables", "objectives", "violation")
 
 Outcome = dict[str, Any]
 """The fields of an `evaluation` event that come from the problem."""
@@ -51,8 +52,8 @@ class Outcomes:
         """Workers also start on the other jobs that are `running`."""
         if (event := self._logged.get(job.number)) is not None:
             # Its variables too, as another machine's rounding may lead the search elsewhere.
-            parts = (np.array(event[k], float) for k in ("variables", "objectives", "violation"))
-            outcome = self._evaluate.outcome(*parts, event.get("error"), event.get("code"))
+            x, f, excess = (np.array(event[key], float) for key in _NUMBERS)
+            outcome = self._evaluate.outcome(x, f, excess, event.get("error"), event.get("code"))
         else:
             self._refuse_other_code(self._evaluate.code)
             outcome = self._new(

@@ -1,4 +1,4 @@
-"""A progress bar that appears in a terminal once a run turns out to be long."""
+"""Progress, once a run turns out to be long: a bar in a terminal, or else a line now and then."""
 
 import sys
 from collections.abc import Iterator, Mapping
@@ -8,20 +8,17 @@ from typing import Any
 
 from simdm.log import Event, Listener
 
-_PATIENCE, _REFRESH = 0.7, 0.1  # seconds
+_PATIENCE, _REFRESH, _BETWEEN_LINES = 0.7, 0.1, 10  # seconds
 
 
 @contextmanager
 def progress_bar(scenario: Mapping[str, Any]) -> Iterator[list[Listener]]:
-    if not sys.stderr.isatty():
-        yield []
-        return
     from simdm.search.reference.refinement import on_evaluations
 
     with ExitStack() as stack:
         bar = _Bar(scenario, stack)
         stack.callback(on_evaluations.reset, on_evaluations.set(bar.count_reference))
-        yield [bar]
+        yield [bar] if sys.stderr.isatty() else []
 
 
 class _Bar:
@@ -43,9 +40,15 @@ class _Bar:
 
     def count_reference(self, evaluations: int) -> None:
         self._spent += evaluations
-        if monotonic() >= self._due:
-            task = "the best solution" if self._generation else "the front, once for this problem"
-            self._draw(f"Finding {task}: {self._spent:,} evaluations", self._spent / self._budget)
+        if monotonic() < self._due:
+            return
+        task = "the best solution" if self._generation else "the front, once for this problem"
+        description = f"Finding {task}: {self._spent:,} of at most {self._budget:,} evaluations"
+        if sys.stderr.isatty():
+            self._draw(description, self._spent / max(self._budget, 1))
+        elif monotonic() >= self._due + _BETWEEN_LINES:
+            self._due = monotonic()
+            print(description, file=sys.stderr)
 
     def _draw(self, description: str, share: float) -> None:
         self._due = monotonic() + _REFRESH

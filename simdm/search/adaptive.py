@@ -35,6 +35,7 @@ class Adaptive(Evolution):
         self._ends = scaling.end_weights(objectives)
         self._followed = chebyshev(self.rng.dirichlet(np.ones(objectives), followers))
         self._supportive = spread_weights(max(kept - followers - len(self._ends), 0), objectives)
+        self._next_review = 1
         self._assign(self._archive)
 
     def offer(self) -> Solutions:
@@ -66,14 +67,14 @@ class Adaptive(Evolution):
 
     def _select(self, children: Solutions) -> None:
         self._matching.admit(children)
-        if self.space.scale is None and (
-            not self._estimated or self._generation % REVIEW_EVERY == 0
-        ):
+        if self.space.scale is None and self._generation >= self._next_review:
             holders = self._matching.holders()
             # Before the first estimate, the holders were picked on a meaningless scale.
             pool = holders if self._estimated else holders + children
-            if self._estimate_scale(pool):
+            if moved := self._estimate_scale(pool):
                 self._rematch(pool)
+            wait = REVIEW_EVERY if moved else 2 * REVIEW_EVERY
+            self._next_review = self._generation + (wait if self._estimated else 1)
 
     def _assign(self, pool: Solutions) -> None:
         """Rank the goals, and settle where their children come from and how many they get."""

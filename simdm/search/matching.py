@@ -21,7 +21,10 @@ _MOST_SPANS = 50.0
 class Matching:
     def __init__(self, goals: Goals, tie_breaks: Vector, scale: Scale, pool: Solutions) -> None:
         count = len(tie_breaks)
-        self._terms = scale.ideal, scale.span, goals.weights.T.copy(), goals.norms, tie_breaks
+        weights = goals.weights.T.copy()
+        # An ignored objective's term of 0 would hide the gain of passing the ideal in another.
+        ignored = np.where(weights > 0, 0.0, -np.inf)
+        self._terms = scale.ideal, scale.span, weights, ignored, goals.norms, tie_breaks
         # One row is spare: a child goes there, and whoever drops out leaves the next spare one.
         self.store = Solutions(
             np.zeros((count + 1, pool.variables.shape[1])),
@@ -67,6 +70,7 @@ def _admit(
     ideal: Vector,
     span: Vector,
     weights: Matrix,
+    ignored: Matrix,
     norms: Vector,
     tie_breaks: Vector,
 ) -> int:
@@ -85,12 +89,19 @@ def _admit(
                 scaled[m] = (own[m] - ideal[m]) / span[m]
                 total += min(scaled[m], _MOST_SPANS)
             for g in range(count):
-                bounds[g] = -math.inf
-            for m in range(width):
+                bounds[g] = weights[0, g] * scaled[0] + ignored[0, g]
+            for m in range(1, width):
+                own_term = scaled[m]
                 for g in range(count):
-                    # A term of 0 would hide the gain of passing the ideal in another objective.
-                    term = weights[m, g] * scaled[m] if weights[m, g] > 0 else -math.inf
-                    bounds[g] = max(bounds[g], term)
+                    term, bound = weights[m, g] * own_term + ignored[m, g], bounds[g]
+                    bounds[g] = term if term > bound else bound
+            if violation >= kept_violations[rows[count - 1]]:
+                # Most children end here, in a loop that takes several goals at a time.
+                promising = 0
+                for g in range(count):
+                    promising += bounds[g] + tie_breaks[g] * total < held_costs[g]
+                if not promising:
+                    break
             cost = math.inf
             while goal < count:
                 held = kept_violations[rows[goal]], held_costs[goal]

@@ -8,6 +8,7 @@ import numpy as np
 
 from simdm.arrays import Matrix, Vector
 from simdm.problems.problem import Problem
+from simdm.problems.space import Space
 from simdm.search.adaptive import Adaptive
 from simdm.search.solutions import Solutions
 from simdm.search.variation import Variation
@@ -15,7 +16,6 @@ from simdm.search.variation import Variation
 _PARENTS, _CHILDREN = 64, 128
 _GAIN = 5e-4  # of the cost; a smaller one is no progress
 _LEAST_COST = 0.02  # Below it, gains count in absolute terms.
-_PATIENCE, _PATIENCE_PER_DISCRETE = 3_000, 200  # evaluations
 
 on_evaluations: ContextVar[Callable[[int], None]] = ContextVar("on_evaluations")
 """Set it to be told of each batch of evaluations that a reference search makes."""
@@ -43,7 +43,7 @@ def refine(
     """
     space, rng = problem.space, np.random.default_rng(0)
     vary = Variation(space, rng, Adaptive.mix)
-    patience = _PATIENCE + _PATIENCE_PER_DISCRETE * int(space.integer.sum())
+    patience = _patience(space)
     parents, costs = _fittest(start, cost(start.objectives))
     least, mark, marked_at = [costs[0]], costs[0], 0
     for spent in range(_CHILDREN, evaluations + 1, _CHILDREN):
@@ -61,6 +61,12 @@ def refine(
         elif spent - marked_at >= max(patience, spent / 3):
             return Refined(parents, 0.0)
     return Refined(parents, _gain(least[len(least) // 2], costs[0]))
+
+
+def _patience(space: Space) -> int:
+    """Evaluations. A discrete solution has many neighbours, and a permutation one for each pair."""
+    pairs = sum(each.width**2 for each in space.named if each.kind == "permutation")
+    return 3_000 + 200 * int(space.integer.sum()) + 40 * pairs
 
 
 def _gain(before: float, after: float) -> float:

@@ -28,7 +28,10 @@ def search_headline(summary: Summary) -> str:
         so_far = "" if regret is None else f", with regret last at {percent(regret)}"
         return f"The run was interrupted after {steps}{so_far}"
     if regret is None or changes is None:
-        return f"A search of {steps}, with {counted(summary.get('questions', 0), 'answer')}"
+        answers = counted(summary.get("questions", 0), "answer")
+        if label := summary.get("recommendation", {}).get("label"):
+            return f"After {answers}, the recommendation is {label}"
+        return f"A search of {steps}, with {answers}"
     ending = f"regret ends at {percent(regret)}"
     if not changes:
         return f"With no change of mind, {ending}"

@@ -66,7 +66,7 @@ def answers_card(digest: Digest) -> Card | None:
 
 def _shown(question: Event, names: Sequence[str]) -> str:
     if labels := question.get("labels"):
-        return "\n".join(labels)
+        return "\n".join(f"• {label}" for label in labels)
     options: Any = (
         objective_texts({"objectives": row}, names, None, 4) for row in question["options"]
     )

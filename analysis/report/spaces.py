@@ -10,17 +10,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simdm.analysis.formatting import rounded, told_apart
+from simdm.analysis.formatting import rounded, told_apart, unrounded
 from simdm.analysis.report.content import Figure
 from simdm.analysis.report.drawing import (
-    BLUE,
     FAINT,
     GRID,
     INK,
+    MOST_COLOURS,
     Trace,
     axis,
     figure,
     numbers,
+    pens,
     text,
     trace,
 )
@@ -134,14 +135,22 @@ class ObjectiveSpace:
         y = axis(range=[-0.8, 1.03], scaleanchor="x", **_HIDDEN)
         return figure(data, x, y, annotations=notes)
 
+    def _line_by_line(self, groups: Sequence[Group]) -> Sequence[Group]:
+        """A small table's rows each get a colour and a place in the legend, in place of a tag."""
+        if not 0 < len(self.alternatives) <= MOST_COLOURS:
+            return groups
+        pen_of, rows = pens(self.alternatives.values()), self.alternatives.items()
+        marked = [group._replace(colour=INK) for group in groups if group.name == "Recommended"]
+        return [*(Group(name, pen_of[name].colour, np.array([row])) for row, name in rows), *marked]
+
     def _parallel(self, groups: Sequence[Group]) -> Figure:
         places = list(range(len(self.labels)))
-        data = []
-        for group in (group for group in groups if not group.path):
+        data, write = [], unrounded if self.alternatives else told_apart
+        for group in (group for group in self._line_by_line(groups) if not group.path):
             gaps = np.full((len(group.points), 1), np.nan)
             style = {
                 "line": {"color": group.colour, "width": 3.5 if group.bold else 1},
-                "opacity": 1 if group.bold else 0.75 if group.colour == BLUE else 0.35,
+                "opacity": 1 if group.bold else 0.45 if group.colour == FAINT else 0.75,
                 "customdata": numbers(np.c_[group.points, gaps].ravel().tolist()),
                 "hovertemplate": "%{customdata}",
             }
@@ -155,9 +164,7 @@ class ObjectiveSpace:
         notes = [
             {"text": end, "x": k, "y": y, "yanchor": side, **style}
             for k, ends in enumerate(np.c_[self.best, self.worst].tolist())
-            for end, y, side in zip(
-                told_apart(ends), (-0.015, 1.015), ("top", "bottom"), strict=True
-            )
+            for end, y, side in zip(write(ends), (-0.015, 1.015), ("top", "bottom"), strict=True)
         ]
         titles = ["<br>".join(title) for title in self.titles]
         ticks = {"tickvals": places, "ticktext": titles, "tickfont": {"color": INK}}

@@ -40,6 +40,8 @@ def species_card(digest: Digest) -> Card | None:
     caption = "The primary species follows the answers, and the supportive one keeps the front."
     if not any(moment["supportive"] for moment in moments):
         caption = "One population follows the answers."
+    if digest.alternatives:
+        caption = "Each is a row of the table. Point at one for its name and values."
     return Card("species", "The search over the front", caption, views, slider=True)
 
 
@@ -48,7 +50,9 @@ def _label(step: str, number: int, changes: set[int]) -> str:
 
 
 def _species(digest: Digest, moment: Event) -> list[Group]:
-    groups = [Group("Supportive", FAINT, moment["supportive"])]
+    groups = [
+        Group("Alternatives" if digest.alternatives else "Supportive", FAINT, moment["supportive"])
+    ]
     past = [b for b in digest.before_changes if b["drift"]["generation"] <= moment["generation"]]
     drifting = digest.count("drift") > len(digest.before_changes)
     if past and (earlier := past[0 if drifting else -1]["population"]):
@@ -104,7 +108,7 @@ def _matrix(rows: Any, objectives: int) -> Matrix:
 def _spaces(digest: Digest, frames: Sequence[Sequence[Group]]) -> list[ObjectiveSpace]:
     """Axes that stand still, except while the search is so far off that the front is a speck."""
     problem = digest.latest["problem"]
-    count, names = len(problem["names"]), {row: name for name, row in digest.alternatives[::-1]}
+    count, names = len(problem["names"]), {row: name for name, row in digest.alternatives}
     corners = _matrix([problem[key] for key in ("ideal", "nadir") if problem[key]], count)
     corners = np.vstack([corners, _matrix(list(names), count)])
     last = np.vstack([corners, *(group.points for group in frames[-1])])

@@ -123,9 +123,14 @@ class InterviewView:
         """The least and the most of each objective, between which its bars and sliders run."""
         compared = self._compared(options)
         pairs = np.c_[compared.min(axis=0), compared.max(axis=0)].tolist()
+        texts = self._texts(pairs, exact)
+        return [{"values": pair, "texts": own} for pair, own in zip(pairs, texts, strict=True)]
+
+    def _texts(self, columns: Sequence[Sequence[float]], exact: bool) -> list[list[str]]:
+        """A table's values are `exact`: they keep every digit."""
         return [
-            {"values": pair, "texts": unrounded(pair) if exact else told_apart(pair)}
-            for pair in pairs
+            unrounded(column, f"{about['name']}{about['unit']}") if exact else told_apart(column)
+            for column, about in zip(columns, self._objectives, strict=True)
         ]
 
     def _compared(self, options: Matrix) -> Matrix:
@@ -157,11 +162,7 @@ class InterviewView:
     def _cards(self, options: Any, labels: Sequence[str] | None) -> list[dict[str, Any]]:
         """Each option's name, its objectives as text, and as bars from 0 (worst) to 1 (best)."""
         options = np.array(options, float)
-        columns = [
-            unrounded(column, f"{about['name']}{about['unit']}") if labels else told_apart(column)
-            for column, about in zip(options.T.tolist(), self._objectives, strict=True)
-        ]
-        texts = zip(*columns, strict=True)
+        texts = zip(*self._texts(options.T.tolist(), exact=bool(labels)), strict=True)
         named: Sequence[str | None] = labels or [None] * len(options)
         return [
             {"label": label, "values": list(values), "bars": bars}

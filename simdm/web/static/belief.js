@@ -7,7 +7,7 @@ const note = (text) => element("p.muted", {}, text);
 export function learned(objectives, belief) {
   if (!belief) return [note("Nothing is known until you have answered.")];
   const { weights, low, high, rules, changed, dropped } = belief;
-  if (!weights && !rules) return [note("This learner reports neither weights nor rules.")];
+  if (!weights && !rules) return [];
   const rows = (weights ? objectives : []).map(({ name }, index) =>
     element(
       "span.measure",

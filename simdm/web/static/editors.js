@@ -52,15 +52,18 @@ function ranking(_name, objectives, { options }, given = []) {
   return { nodes: [lettered(objectives, options, boxes, marks)], value, options: boxes };
 }
 
-/** A slider between the ends of the front, and a box that may also hold a value beyond them. */
-function level({ name, unit }, ends, label, start) {
-  const [min, max] = ends.values;
-  const box = element("input", { type: "number", step: "any", required: true, value: start, ariaLabel: `${name}: ${label}` });
-  const slider = element("input", { type: "range", min, max, step: (max - min) / 200 || "any", value: start, ariaLabel: box.ariaLabel });
-  slider.oninput = () => (box.value = tidy(slider.valueAsNumber, ends));
-  box.oninput = () => (slider.value = box.value);
-  const node = element("span.level", {}, slider, box, element("span.unit", {}, unit));
-  return { node, value: () => box.valueAsNumber };
+/** A slider from the worst value found to the best, and a box that may also go beyond them. */
+function level({ name, maximize }, ends, label, start) {
+  const sign = maximize ? 1 : -1;
+  const [min, max] = ends.values.map((end) => sign * end).sort((a, b) => a - b);
+  const ariaLabel = `${name}: ${label}`;
+  const box = element("input", { type: "number", step: "any", required: true, value: start, ariaLabel });
+  const step = (max - min) / 200 || "any";
+  const slider = element("input", { type: "range", min, max, step, value: sign * start, ariaLabel });
+  slider.oninput = () => (slider.ariaValueText = box.value = tidy(sign * slider.valueAsNumber, ends));
+  box.oninput = () => (slider.value = sign * box.valueAsNumber);
+  slider.ariaValueText = box.value;
+  return { node: element("span.level", {}, slider, box), value: () => box.valueAsNumber };
 }
 
 /** Rounded to about a thousandth of the span. */
@@ -74,21 +77,17 @@ function aspiration(objectives, { options, ends }, levelsOf) {
   const levels = objectives.map((objective, index) =>
     levelsOf(objective, ends[index], index, Number(options[0].values[index].replaceAll(",", ""))),
   );
-  const rows = objectives.map((objective, index) =>
-    element(
-      "div.aim",
-      {},
-      heading(objective),
-      element("span.muted", {}, `Found: ${ends[index].texts.join(" to ")}`),
-      levels[index].map(({ node }) => node),
-    ),
-  );
+  const rows = objectives.map((objective, index) => {
+    const [worst, best] = objective.maximize ? ends[index].texts : ends[index].texts.toReversed();
+    const span = element("span.muted", {}, `from ${worst} to ${best} ${objective.unit ?? ""}`);
+    return element("div.aim", {}, heading(objective), span, levels[index].map(({ node }) => node));
+  });
   const examples = cards("div.option", objectives, options, ({ label }, index) => [
     element("span", {}, index ? (label ?? "Also possible") : `Recommended${label ? `: ${label}` : ""}`),
   ]);
   const values = () => levels.map((own) => own.map(({ value }) => value()));
   return {
-    nodes: [element("div.panel.aims", {}, rows), examples],
+    nodes: [element("div.panel.aims", {}, rows), element("details", {}, element("summary", {}, "Some of what was found"), examples)],
     value: () => (values().flat().every(Number.isFinite) ? values() : undefined),
   };
 }

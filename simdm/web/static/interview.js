@@ -41,6 +41,7 @@ function draw(state) {
   byId("revise").hidden = finished;
   byId("revise").disabled = !answers.length;
   fill("belief", learned(objectives, belief));
+  byId("belief").parentNode.hidden = !byId("belief").hasChildNodes();
   if (question) {
     const none = element("p.muted", {}, "A recommendation follows your first answer.");
     fill("recommendation", answers.length ? solution(recommendation) : none);

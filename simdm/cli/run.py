@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from simdm.cli import shared
-from simdm.cli.seating import seat_option
+from simdm.cli.seating import problem_settings, seat_option
 
 if TYPE_CHECKING:
     from simdm.scenarios.scenario import Scenario
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 @click.option("--interactive", is_flag=True, help="Take the agent's seat, in this terminal.")
 @seat_option
 @shared.json_option
+@shared.dialect_options
 def run(
     scenario: str,
     seed: int,
@@ -29,12 +30,13 @@ def run(
     interactive: bool,
     seat: str | None,
     as_json: bool,
+    dialect: dict[str, Any],
 ) -> None:
     """Run a built-in scenario or a TOML file."""
     from simdm.scenarios.reading import read
 
     with shared.stdout_kept_clean():
-        document = read(scenario).overridden(overrides)
+        document = read(scenario).overridden(overrides | problem_settings(dialect))
         shared.load_numba_lightly()
         checked = document.scenario()
         folder = out or shared.fresh_folder("runs", scenario)

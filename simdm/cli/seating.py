@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from shlex import quote
+from typing import Any
 from unicodedata import category
 
 import click
@@ -11,6 +12,11 @@ seat_option = click.option(
     type=click.Choice(["decision_maker", "mobile_users"]),
     help="Whose seat the person takes, if the scenario has both; the other is simulated.",
 )
+
+
+def problem_settings(dialect: dict[str, Any]) -> dict[str, Any]:
+    """--sheet, --decimal and the like, as settings of the scenario's table."""
+    return {f"problem.{key}": value for key, value in dialect.items()}
 
 
 def way_back(folder: Path) -> str:

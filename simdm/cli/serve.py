@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from simdm.cli import shared
-from simdm.cli.seating import printable, seat_option, way_back
+from simdm.cli.seating import printable, problem_settings, seat_option, way_back
 from simdm.errors import SimdmError
 
 
@@ -33,6 +33,7 @@ from simdm.errors import SimdmError
 @shared.set_option
 @click.option("--host", default="127.0.0.1", show_default=True, help="Where to listen.")
 @click.option("--url", help="The address at which participants reach this server, if another.")
+@shared.dialect_options
 def serve(
     scenario: str,
     port: int,
@@ -44,6 +45,7 @@ def serve(
     overrides: dict[str, Any],
     host: str,
     url: str | None,
+    dialect: dict[str, Any],
 ) -> None:
     """Let a real person take the agent's seat, in a browser.
 
@@ -60,7 +62,7 @@ def serve(
     from simdm.web.session_thread import SessionThread
 
     click.echo("Getting ready...", err=True)
-    checked = read(scenario).overridden(overrides).scenario()
+    checked = read(scenario).overridden(overrides | problem_settings(dialect)).scenario()
     rival = sorters_to_compare(compare, False, False)[compare].sorter if compare else None
     folder = out or shared.fresh_folder("runs", scenario)
     with server.listen(host, port) as listener, ExitStack() as stack:

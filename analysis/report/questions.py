@@ -12,6 +12,7 @@ from simdm.log import Event
 from simdm.preferences.feedback import read_feedback, spell
 
 MOST_ROWS = 100
+_IN_A_ROW = 4
 
 
 def recommendation_cards(digest: Digest) -> Iterator[Card]:
@@ -26,8 +27,14 @@ def recommendation_cards(digest: Digest) -> Iterator[Card]:
         caption += " " + why_rejected(digest.summary.get("belief", {}))
     yield Card.of("recommendation", title, caption, table)
     if variables := variable_texts(pick):
+        if not pick.get("design") and len(variables) > _IN_A_ROW:
+            groups = (variables[n : n + _IN_A_ROW] for n in range(0, len(variables), _IN_A_ROW))
+            variables = [
+                (f"{group[0][0]} to {group[-1][0]}", "; ".join(value for _, value in group))
+                for group in groups
+            ]
         table = TextTable(["Variable", "Value"], variables[:MOST_ROWS], prose=True)
-        caption = first_of(MOST_ROWS, len(variables), "variables")
+        caption = first_of(MOST_ROWS, len(variables), "rows")
         yield Card.of("variables", "Its variables", caption, table)
 
 

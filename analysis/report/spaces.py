@@ -30,6 +30,7 @@ from simdm.arrays import Matrix, Vector
 HEIGHT = 440
 _HIDDEN = {"visible": False, "fixedrange": True}
 _MOST_LEVEL_LABELS = 6
+_CHARACTERS_ACROSS = 40
 _MOST_NAMED = 12
 _SLANT = 18
 """The angle of the floor's edges, in degrees."""
@@ -145,7 +146,7 @@ class ObjectiveSpace:
 
     def _parallel(self, groups: Sequence[Group]) -> Figure:
         places = list(range(len(self.labels)))
-        data, write = [], unrounded if self.alternatives else told_apart
+        data = []
         for group in (group for group in self._line_by_line(groups) if not group.path):
             gaps = np.full((len(group.points), 1), np.nan)
             style = {
@@ -159,13 +160,7 @@ class ObjectiveSpace:
                 style["hovertemplate"] = "%{text}: %{customdata}"
             heights = np.c_[self._scaled(group.points), gaps].round(3).ravel().tolist()
             data.append(trace([*places, None] * len(gaps), heights, self._legend(group), **style))
-        turn = -90 if len(places) > _MOST_LEVEL_LABELS else 0
-        style = {"textangle": turn, "showarrow": False, "bgcolor": "white", "borderpad": 0}
-        notes = [
-            {"text": end, "x": k, "y": y, "yanchor": side, **style}
-            for k, ends in enumerate(np.c_[self.best, self.worst].tolist())
-            for end, y, side in zip(write(ends), (-0.015, 1.015), ("top", "bottom"), strict=True)
-        ]
+        notes, room = self._end_labels()
         titles = ["<br>".join(title) for title in self.titles]
         ticks = {"tickvals": places, "ticktext": titles, "tickfont": {"color": INK}}
         # Plotly drops a label that would pass the figure's edge, and slanted ones do.
@@ -173,11 +168,27 @@ class ObjectiveSpace:
         x = axis(range=[-0.45, len(places) - 0.55], gridcolor=FAINT, **ticks)
         y = axis(
             "Better ← → worse",
-            range=[-0.12, 1.12] if turn else [-0.07, 1.07],
+            range=[-room, 1 + room],
             tickvals=[0, 1],
             showticklabels=False,
         )
         return figure(data, x, y | {"gridcolor": GRID}, annotations=notes)
+
+    def _end_labels(self) -> tuple[list[dict[str, Any]], float]:
+        """Each axis's best and worst value, placed to fit a phone; and the room that they take."""
+        write = unrounded if self.alternatives else told_apart
+        texts = [write(ends) for ends in np.c_[self.best, self.worst].tolist()]
+        longest = max(len(end) for ends in texts for end in ends)
+        turned = len(texts) > _MOST_LEVEL_LABELS
+        staggered = not turned and longest * len(texts) > _CHARACTERS_ACROSS
+        style = {"textangle": -90 * turned, "showarrow": False, "bgcolor": "white", "borderpad": 0}
+        notes = [
+            {"text": end, "x": k, "y": y, "yanchor": side, **style}
+            | {"yshift": way * (3 + 14 * staggered * (k % 2))}
+            for k, ends in enumerate(texts)
+            for end, y, side, way in zip(ends, (0, 1), ("top", "bottom"), (-1, 1), strict=True)
+        ]
+        return notes, 0.03 + 0.028 * longest if turned else 0.14 if staggered else 0.08
 
 
 def _project(scaled: Matrix) -> Matrix:

@@ -5,10 +5,12 @@ from collections.abc import Iterator, Mapping
 from itertools import accumulate
 from typing import Any
 
+GAP = "gap_to_best_evaluated"
 USUAL = {
     "regret": "lower",
     "regret_after_change": "lower",
-    "gap_to_best_evaluated": "lower",
+    GAP: "lower",
+    "regret_by_first_weights": "lower",
     "best_gap": "lower",
     "mean_gap": "lower",
     "generations_to_recover": "lower",
@@ -46,7 +48,8 @@ def measured(summary: Mapping[str, Any]) -> dict[str, Any]:
     for time, change, recovered in _RECOVERIES:
         if time in summary and summary.get(change):
             measures |= {time: summary[time], recovered: int(summary[time] is not None)}
-    return {"measures": measures, "curves": list(_curves(summary))}
+    why = {key: summary[key] for key in ["regret_unknown"] if key in summary}
+    return {"measures": measures, "curves": list(_curves(summary)), **why}
 
 
 def _curves(summary: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
@@ -60,6 +63,7 @@ def _curves(summary: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
             lists = {key: value for key, value in table.items() if isinstance(value, list)}
             if axis := next(iter(lists), None):
                 at = lists.pop(axis)
+                lists = {key: own for key, own in lists.items() if own.count(None) < len(own)}
                 if name == "curve" and summary.get("effort"):
                     lists["effort"] = _efforts(summary, at)
                 yield {"axis": axis, "at": at, "values": lists, "changes": changes.get(axis, [])}

@@ -1,13 +1,16 @@
 """One run of a study, as a worker makes it."""
 
-from dataclasses import replace
 from typing import Any, NamedTuple
 
+import orjson
+
 from simdm.analysis.measures import measured
-from simdm.configuration.imports import Origin, describe_failure
+from simdm.configuration.imports import describe_failure
 from simdm.errors import SimdmError
-from simdm.scenarios.study import dotted
-from simdm.studies.plan import Plan, Task, drawn_for, seed_of
+from simdm.log import to_json
+from simdm.studies.plan import Plan, seed_of
+from simdm.studies.pooling import Findings
+from simdm.studies.scheduling import Job
 
 
 class Outcome(NamedTuple):
@@ -16,30 +19,28 @@ class Outcome(NamedTuple):
     log: bytes = b""
 
 
-def attempt(plan: Plan, expected: dict[str, str], with_log: bool, task: Task) -> Outcome:
+def attempt(plan: Plan, expected: dict[str, str], with_log: bool, job: Job) -> Outcome:
     """`expected` are the versions of the study's libraries."""
     try:
-        return _run(plan, expected, with_log, task)
+        return _run(plan, expected, with_log, job)
     except SimdmError as error:
         return Outcome({"error": str(error)})
     except (Exception, SystemExit) as error:
         return Outcome({"error": describe_failure(error)})
 
 
-def _run(plan: Plan, expected: dict[str, str], with_log: bool, task: Task) -> Outcome:
+def _run(plan: Plan, expected: dict[str, str], with_log: bool, job: Job) -> Outcome:
     from simdm.simulation.session import simulate, versions
 
     for library, version in expected.items():
         if (own := versions()[library]) != version and library != "python":
             raise SimdmError(f"the worker has {library} {own}, but the study has {version}.")
-    cell = plan.cells[task.variant, task.case]
-    document = replace(cell.document, origin=Origin(plan.folders[0].absolute()))
     # A fresh scenario, so that no run inherits the state of another's problem.
-    scenario = document.overridden(dotted(drawn_for(plan.design, task.replication))).scenario()
+    scenario = plan.document(job.task).overridden(job.scale).scenario()
     lines: list[bytes] = []
-    sink = lines.append if with_log else len
-    record = measured(simulate(scenario, seed_of(plan.design, task.replication), sink))
-    changed = {
-        name: table for name, table in scenario.tables.items() if table != cell.tables.get(name)
-    }
-    return Outcome(record | {"tables": changed}, b"".join(lines))
+    sink, findings = lines.append if with_log else len, Findings()
+    seed, planned = seed_of(plan.design, job.task.replication), plan.cell(job.task).tables
+    record = measured(simulate(scenario, seed, sink, listeners=[findings] * bool(scenario.search)))
+    changed = {name: table for name, table in scenario.tables.items() if table != planned.get(name)}
+    record |= {"tables": changed, "given": job.scale} | findings.result()
+    return Outcome(orjson.loads(to_json(record)), b"".join(lines))

@@ -16,6 +16,8 @@ from simdm.log import check_format, to_json
 from simdm.simulation import run_folder
 
 MANIFEST, JOURNAL, ANALYSIS, LOGS = "study.json", "runs.jsonl", "analysis.json", "logs"
+POOLED = "pooled"
+"""In the manifest of a finished study: its runs' scores against their groups' pooled fronts."""
 
 Record = dict[str, Any]
 

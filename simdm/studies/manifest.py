@@ -9,7 +9,8 @@ import orjson
 from simdm.configuration.imports import reference_to
 from simdm.log import FORMAT
 from simdm.scenarios.study import dotted
-from simdm.studies.plan import Plan, fingerprint, objects_in
+from simdm.studies.fingerprints import fingerprint, objects_in
+from simdm.studies.plan import Plan
 
 Manifest = dict[str, Any]
 
@@ -85,7 +86,7 @@ def conflicts(old: Manifest, new: Manifest) -> Iterator[str]:
 
 def upgrades(old: Manifest, new: Manifest) -> Iterator[str]:
     """Why no new run may join the old ones."""
-    for name in _altered(old["versions"], new["versions"]):
+    for name in _altered(old.get("versions", {}), new["versions"]):
         yield f"its runs were made with {name} {old['versions'][name]}"
 
 

@@ -1,11 +1,9 @@
 """From a study file to the checked scenarios of all its runs."""
 
-import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,8 +15,9 @@ from simdm.scenarios.reading import Document, Given, read
 from simdm.scenarios.scenario import SEARCH_TABLES, USAGE_TABLES
 from simdm.scenarios.study import MAX_RUNS, OVERALL, Design, Draw, dotted
 from simdm.simulation import sources
-from simdm.simulation.workers import pickled
 from simdm.streams import stream
+from simdm.studies.fingerprints import objects_in
+from simdm.studies.yardstick import Yardstick, bears_on_yardstick
 
 
 class Task(NamedTuple):
@@ -38,6 +37,7 @@ class Cell:
     """The checked scenario, with every default filled in and the first replication's draws."""
     point: dict[str, Any]
     """Its levels of the crossed factors, and its values in the grid."""
+    yardstick: Yardstick | None
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,23 @@ class Plan:
         """A replication at a time, so that an interrupted study is made of whole pairs."""
         for replication in range(1, self.design.replications + 1):
             yield from (Task(variant, case, replication) for variant, case in self.cells)
+
+    def cell(self, task: Task) -> Cell:
+        return self.cells[task.variant, task.case]
+
+    def document(self, task: Task) -> Document:
+        """A run's scenario, with its draws."""
+        document = replace(self.cell(task).document, origin=Origin(self.folders[0].absolute()))
+        return document.overridden(dotted(drawn_for(self.design, task.replication)))
+
+    def group(self, task: Task) -> tuple[str, ...]:
+        """Runs of one group share a yardstick."""
+        yardstick, keys = (
+            self.cell(task).yardstick,
+            [*filter(bears_on_yardstick, self.design.draws)],
+        )
+        drawn = drawn_for(self.design, task.replication) if keys else {}
+        return task.case, yardstick.problem if yardstick else "", *(repr(drawn[k]) for k in keys)
 
 
 def seed_of(design: Design, replication: int) -> int:
@@ -79,28 +96,6 @@ def plan(given: Given, overrides: Mapping[str, Any] | None = None) -> Plan:
             cells = dict(_cells(design, base.overridden(design.settings)))
         files = _files(design, cells, folders, document.origin.folder)
     return Plan(Path(document.name).stem, design, cells, folders, files)
-
-
-def fingerprint(settings: Any) -> str:
-    """A digest of settings. It covers the code and state of any Python object among them."""
-
-    def spelled(value: Any) -> Any:
-        if isinstance(value, Mapping):
-            return sorted((str(key), spelled(inner)) for key, inner in value.items())
-        if isinstance(value, list):
-            return list(map(spelled, value))
-        if isinstance(value, int | float | str | bytes | None):
-            return value
-        # cloudpickle gives a class from a script or notebook a random id.
-        return re.sub(rb"\x8c [0-9a-f]{32}", b"", pickled(value))
-
-    return sha256(repr(spelled(settings)).encode()).hexdigest()
-
-
-def objects_in(settings: Any) -> list[Any]:
-    return [
-        leaf for leaf in sources.leaves(settings) if not isinstance(leaf, int | float | str | None)
-    ]
 
 
 def _placed(overrides: Mapping[str, Any]) -> dict[str, Any]:
@@ -137,13 +132,27 @@ def _importing_from(folder: Path) -> Iterator[None]:
 def _cells(design: Design, base: Document) -> Iterator[tuple[tuple[str, str], Cell]]:
     first, variants = drawn_for(design, 1), design.all_variants()
     for case, situation in design.all_cases().items():
+        cells = {}
         for variant, changes in variants.items():
             name = f"variant {variant!r}" + (f" in case {case!r}" if case != OVERALL else "")
             document = replace(base, name=name).overridden(situation.changes).overridden(changes)
-            tables = document.overridden(dotted(first)).scenario().tables
-            _check_extremes(document, design.draws, first)
             point = situation.levels | {key: changes[key] for key in design.grid if key in changes}
-            yield (variant, case), Cell(_standalone(document, tables), tables, point)
+            cells[variant] = _cell(document, first, point)
+            _check_extremes(document, design.draws, first)
+        found = {cell.yardstick[:2] for cell in cells.values() if cell.yardstick}
+        for variant, cell in cells.items():
+            own = cell.yardstick
+            if own and own.front == "seen" and (own.problem, "searched") in found:
+                # The front is searched for anyway, so an expensive run is judged by it too.
+                document = cell.document.overridden({"decision_maker.reference_search": True})
+                cell = _cell(document, first, cell.point)
+            yield (variant, case), cell
+
+
+def _cell(document: Document, drawn: dict[str, Any], point: dict[str, Any]) -> Cell:
+    scenario = document.overridden(dotted(drawn)).scenario()
+    tables = scenario.tables
+    return Cell(_standalone(document, tables), tables, point, Yardstick.of(document, scenario))
 
 
 def _check_extremes(document: Document, draws: Mapping[str, Draw], first: dict[str, Any]) -> None:

@@ -1,23 +1,33 @@
 """A study's results. Opening them runs no code that they name."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import sha256
+from math import isclose
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import orjson
 
 from simdm.analysis import tables, tidy
+from simdm.analysis.measures import GAP
 from simdm.configuration.imports import Origin
 from simdm.errors import InputError, SimdmError
 from simdm.files import write_atomically
 from simdm.log import FORMAT, to_json
 from simdm.scenarios.reading import Document
 from simdm.simulation.runs import Folder, Run, perform
-from simdm.studies.folder import ANALYSIS, MANIFEST, Record, read_journal, read_json, write_json
+from simdm.studies.folder import (
+    ANALYSIS,
+    MANIFEST,
+    POOLED,
+    Record,
+    read_journal,
+    read_json,
+    write_json,
+)
 
 if TYPE_CHECKING:
     import pandas
@@ -39,8 +49,9 @@ class Study:
     ) -> "Study":
         """Number the runs by their place in the plan, whatever the order in which they ended."""
         places = {(c["variant"], c["case"]): i for i, c in enumerate(manifest["cells"], 1)}
+        pooled = {_key(score): score for score in manifest.get(POOLED, ())}
         numbered = {
-            (record["replication"] - 1) * len(places) + place: record
+            (record["replication"] - 1) * len(places) + place: _scored(record, pooled)
             for record in records
             if (place := places.get((record["variant"], record["case"])))
             and record["replication"] <= manifest["replications"]
@@ -68,7 +79,7 @@ class Study:
         about["failed"] = [{key: run[key] for key in shown} for run in self.failed]
         sound = [run for run in self.runs if "error" not in run]
         found = analyse(sound, self.manifest, complete=len(sound) == planned)
-        found["notes"] += self.manifest.get("notes", [])
+        found["notes"] += [*self.manifest.get("notes", []), *_yardstick_notes(sound)]
         found["groups"] = self.manifest.get("groups", {})
         found["participants"] = [
             {key: run[key] for key in ("run", "participant", "variant")} | run["outcome"]
@@ -122,10 +133,13 @@ class Study:
             document = Document(base | run.get("tables", {}), f"run {number}", origin)
             if "error" in run:
                 document = document.overridden(run["drawn"])
+            if found := run.get("also_found"):
+                document = document.overridden({"decision_maker.also_found": found})
         again = perform(document.scenario(), seed, out)
         for name, value in run.get("measures", {}).items():
-            if again.summary.get(name, value) != value:
-                note = f"The study found {name} = {value}, and this run {again.summary[name]}."
+            if not _agree(now := again.summary.get(name, value), value):
+                release = self.manifest["versions"]["simdm"]
+                note = f"The study (simdm {release}) found {name} = {value}, and this run {now}."
                 return replace(again, notes=[note])
         return again
 
@@ -166,6 +180,52 @@ class Study:
         except InputError:
             return None
         return stored if stored.get("digest") == self._digest else None
+
+
+def _key(run: Record) -> tuple[Any, ...]:
+    return run["variant"], run["case"], run["replication"]
+
+
+def _scored(record: Record, pooled: Mapping[Any, Record]) -> Record:
+    """A run against its group's pooled front. Alone, a gap to its own best compares nothing."""
+    if "error" in record:
+        return record
+    run = {key: value for key, value in record.items() if key not in ("findings", "given")}
+    score = pooled.get(_key(run), {"measures": {}, "curves": {}})
+    if "findings" in record:
+        run["also_found"] = score.get("also_found")
+
+    def rescored(own: Mapping[str, Any], again: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: again.get(name, own[name]) for name in own if name != GAP or name in again}
+
+    curves = [c | {"values": rescored(c["values"], score["curves"])} for c in run["curves"]]
+    return run | {"measures": rescored(run["measures"], score["measures"]), "curves": curves}
+
+
+def _yardstick_notes(runs: Sequence[Record]) -> Iterator[str]:
+    pooled = {run["yardstick"]["front"] for run in runs if run.get("also_found") is not None}
+    if "searched" in pooled:
+        yield (
+            "Where the front is not known exactly, regret is measured against the best that a "
+            "separate search or any run of the case found."
+        )
+    if "seen" in pooled:
+        yield (
+            f"{GAP} is measured against the best that any run of the case evaluated. It compares "
+            "the variants, but is no regret: the true optimum is unknown."
+        )
+    if any(run.get("also_found", ()) is None for run in runs):
+        yield "The runs' findings are pooled into one yardstick only when the study has finished."
+    if unknown := [run for run in runs if "regret_unknown" in run]:
+        first = "In run {run}, {regret_unknown}".format_map(unknown[0])
+        yield f"Regret is unknown in {len(unknown):,} of the runs, which are left out. {first}"
+
+
+def _agree(now: float | None, then: float | None) -> bool:
+    """But for rounding, as a cost may have been computed beside other solutions."""
+    return now == then or (
+        now is not None and then is not None and isclose(now, then, abs_tol=1e-12)
+    )
 
 
 def load(folder: Folder) -> Study:

@@ -5,8 +5,9 @@ from concurrent.futures import Future
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
 from functools import partial
+from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from simdm.errors import InputError, SimdmError
 from simdm.log import to_json
@@ -15,10 +16,12 @@ from simdm.simulation.sources import Snapshot
 from simdm.simulation.workers import Submit, WorkerDied, as_finished, workers
 from simdm.studies import folder as folders
 from simdm.studies.attempt import Outcome, attempt
-from simdm.studies.folder import JOURNAL, MANIFEST, Record
+from simdm.studies.folder import JOURNAL, MANIFEST, POOLED, Record
 from simdm.studies.manifest import Manifest, as_stored, conflicts, manifest_of, upgrades
 from simdm.studies.plan import Plan, Task, drawn_for, seed_of
+from simdm.studies.pooling import pooled_scores
 from simdm.studies.results import Study, damage_reported
+from simdm.studies.scheduling import batches
 
 Progress = Callable[[int, int], None]
 
@@ -42,20 +45,30 @@ def conduct(
         if out:
             folders.write_json(out / MANIFEST, manifest)
             journal = stack.enter_context(JsonLines(out / JOURNAL).appending())
+        done = count(total - len(pending))
         if submit:
-            progress(total - len(pending), total)
-            for done, (task, future) in enumerate(as_finished(submit, pending), 1):
-                outcome = _outcome(future)
-                if scheduler is None:
-                    plan.files.check_unchanged()
-                known[task] = _identity(plan, task) | outcome.record
-                if out:
-                    journal.write(to_json(known[task]))
-                    journal.flush()
-                    if outcome.log:
-                        folders.keep_log(out, task, outcome.log)
-                progress(total - len(pending) + done, total)
+            progress(next(done), total)
+            for batch in batches(plan, pending, known):
+                for (task, _), future in as_finished(submit, batch):
+                    outcome = _outcome(future)
+                    if scheduler is None:
+                        plan.files.check_unchanged()
+                    known[task] = _identity(plan, task) | outcome.record
+                    if out:
+                        _keep(out, journal, task, known[task], outcome.log)
+                    progress(next(done), total)
+        if POOLED not in manifest:
+            manifest[POOLED] = pooled_scores(plan, known)
+            if out:
+                folders.write_json(out / MANIFEST, manifest)
         return Study.assembled(manifest, known.values(), out).saved()
+
+
+def _keep(out: Path, journal: BinaryIO, task: Task, record: Record, log: bytes) -> None:
+    journal.write(to_json(record))
+    journal.flush()
+    if log:
+        folders.keep_log(out, task, log)
 
 
 def _workers(
@@ -94,13 +107,16 @@ def _is_done(task: Task, known: dict[Task, Record], logs_in: Path | None) -> boo
 def _continued(out: Path, manifest: Manifest, adding: bool) -> Manifest:
     old = folders.read_json(out / MANIFEST)
     with damage_reported(out):
-        causes = [*conflicts(old, manifest), *(upgrades(old, manifest) if adding else ())]
+        causes = [*conflicts(old, manifest)]
+        if adding or causes:  # A newer simdm has other settings, which the user did not change.
+            causes[:0] = upgrades(old, manifest)
     if causes:
         raise InputError(
             f"{out}: holds the results of a different study: {causes[0]}. "
             "Name a new folder with --out, or delete this one."
         )
-    return manifest | {"versions": old["versions"]}
+    kept = ["versions"] if adding or POOLED not in old else ["versions", POOLED]
+    return manifest | {key: old[key] for key in kept}
 
 
 def _identity(plan: Plan, task: Task) -> Record:

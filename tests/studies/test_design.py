@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 import simdm
 from simdm.scenarios import STUDIES, built_in
 from simdm.scenarios.study import Design, Draw
-from simdm.studies.plan import drawn_for, fingerprint, plan
+from simdm.studies.fingerprints import fingerprint
+from simdm.studies.plan import drawn_for, plan
 
 RATE = "decision_maker.error_rate"
 

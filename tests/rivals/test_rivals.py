@@ -54,6 +54,10 @@ def test_the_population_moves_to_the_latest_reference_point(method):
     assert np.median(steered(method, *points), axis=0) == pytest.approx([0.28, 0.96], abs=0.06)
 
 
+def test_rvea_holds_the_whole_front_before_any_answer_whatever_the_units():
+    assert np.histogram(steered("rvea")[:, 0], bins=4, range=(0, 1.01))[0].min() >= 2
+
+
 def test_rvea_fills_the_ranges():
     f1 = steered("rvea", ([[1, 1]], Ranges([[5e3, 7e3], [-9e-4, -7e-4]])))[:, 0]
 

@@ -1,6 +1,7 @@
 """A pymoo algorithm as a search on the clock."""
 
 import inspect
+from copy import deepcopy
 from dataclasses import KW_ONLY, dataclass, field
 from importlib.util import find_spec
 from typing import Annotated, Any, ClassVar
@@ -121,18 +122,18 @@ class PymooAlgorithm(Rival):
             if "pop_size" in parameters or "ref_dirs" not in parameters:
                 arguments.setdefault("pop_size", self.population)
             with blamed(f"building {self.algorithm.reference}"):
-                return made(**arguments)
+                made = made(**arguments)
         if not isinstance(made, Algorithm):
             cause = f"expected a pymoo algorithm, but found {self.algorithm.reference}."
             raise SettingError.at("algorithm", cause)
-        return made
+        return deepcopy(made)  # Even a new one shares its default operators, which hold state.
 
     def _keep_to_budget(self, algorithm: Any) -> None:
         """MOEA/D, for one, breeds a child at a time. A trial on made-up objectives shows it."""
         from simdm.search.rivals.driver import Driver
 
         with blamed(self.algorithm.reference):
-            trial = Driver(algorithm, self.space, 2, rng := np.random.default_rng(0))
+            trial = Driver(deepcopy(algorithm), self.space, 2, rng := np.random.default_rng(0))
             first = trial.ask()
             made_up = rng.random((len(first), self.space.objectives))
             trial.tell(Solutions(first, made_up, np.zeros(len(first))))

@@ -1,6 +1,5 @@
 """Driving a pymoo algorithm by ask and tell, in a space of any kinds of variables."""
 
-from copy import deepcopy
 from math import comb
 from typing import Any
 
@@ -28,7 +27,6 @@ class Driver:
         self, algorithm: Any, space: Space, generations: int, rng: np.random.Generator
     ) -> None:
         self.title = f"pymoo's {type(algorithm).__name__}"
-        algorithm = deepcopy(algorithm)  # pymoo's default operators are shared, and hold state.
         self._algorithm, self._space = algorithm, space
         self._repair, self._asked, self.exhausted = _IntoSpace(space), None, False
         self._problem = Problem(len(space.lower), space.objectives, xl=space.lower, xu=space.upper)

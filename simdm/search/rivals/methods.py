@@ -98,7 +98,11 @@ class RVEA(Steered):
         return ScaledAPD(np.unique([*vectors, *np.eye(len(point))], axis=0), self._scaled)
 
     def _direction(self, points: Matrix) -> Matrix:
-        scaled = np.maximum(self.scale(points), _OFF_AXIS)
+        """Levels beyond the ideal have none, so they are first projected onto the front."""
+        scaled, front = self.scale(points), self.scale(self.offer().objectives)
+        if (centre := scaled.mean(axis=0)).min() <= 0 and len(front):
+            scaled += (front - centre).max(axis=1).min()
+        scaled = np.maximum(scaled, _OFF_AXIS)
         return scaled / np.linalg.norm(scaled, axis=1, keepdims=True)
 
 

@@ -31,7 +31,7 @@ def desdeo(seed, evaluations):
 
 
 def ours(seed, evaluations):
-    """The whole default run: the search, eight reference points, the learner, regret and the log."""
+    """A whole default run: the search, eight reference points, the learner, regret and log."""
     import simdm
 
     scenario = {

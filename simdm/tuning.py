@@ -76,7 +76,7 @@ class SorterTuning(Problem):
         if self._origin.allowed is None:  # A replay makes no evaluation, so it needs no file.
             self._recorded  # noqa: B018
 
-    def sources(self) -> list[Any]:
+    def code_sources(self) -> list[Any]:
         return [self.sorter.factory, *([self._origin.folder / self.log] if self.log else [])]
 
     def sorter_at(self, solution: Vector) -> Choice[Sorter]:

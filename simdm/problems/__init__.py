@@ -6,10 +6,11 @@ from pydantic import BeforeValidator
 
 from simdm.configuration.parts import Choice, Family
 from simdm.problems.problem import Problem
+from simdm.problems.scale import Scale
 from simdm.problems.space import Space
 from simdm.problems.variables import Variable
 
-__all__ = ["PROBLEMS", "Problem", "Space", "Variable", "get"]
+__all__ = ["PROBLEMS", "Problem", "Scale", "Space", "Variable", "get"]
 
 _SUITES = {
     "zdt": [f"ZDT{number}" for number in (1, 2, 3, 4, 6)],

@@ -58,7 +58,7 @@ class Pymoo(Coded):
     def title(self) -> str:
         return type(self._problem).__name__
 
-    def sources(self) -> list[Any]:
+    def code_sources(self) -> list[Any]:
         named = [self.pymoo.partition(":")[0]] if isinstance(self.pymoo, str) else []
         return [*named, *type(self._problem).__mro__]
 

@@ -63,7 +63,7 @@ class Function(Coded):
     def title(self) -> str:
         return self.function.reference
 
-    def sources(self) -> list[Any]:
+    def code_sources(self) -> list[Any]:
         codes = [code for code in (self.function, self.constraints) if code]
         named = [code.reference.partition(":")[0] for code in codes]
         return [*named, *(getattr(code.target, "func", code.target) for code in codes)]

@@ -100,7 +100,7 @@ class Problem:
         """What errors call this problem."""
         return type(self).__name__
 
-    def sources(self) -> list[Any]:
+    def code_sources(self) -> list[Any]:
         """What its values depend on: functions, classes, modules' names and files' paths."""
         return list(type(self).__mro__)
 

@@ -29,7 +29,7 @@ class CodeVersion:
     def of(cls, problem: Problem) -> Self:
         files, folders, cells = set(), [], []
         importable = [Path(folder) for folder in sys.path if not _is_library(Path(folder))]
-        for part in problem.sources():
+        for part in problem.code_sources():
             if isinstance(part, Path):
                 files.add(part)
             elif (file := _file_of(part)) is None:

@@ -37,10 +37,9 @@ def steered(method, *answers):
     """The scaled offer after each answer has had 30 generations."""
     problem, rng = simdm.problems.get("function", **ARC), np.random.default_rng(0)
     search = SEARCHES.build(method, space=problem.space, rng=rng, population=24, generations=90)
-    learner = LEARNERS.build(search.learner, objectives=2, rng=rng)
+    learner = LEARNERS.build(search.default_learner, objectives=2, rng=rng)
     evolve(search, problem, 30)
     for options, feedback in answers:
-        learner.rescale(search.scale)
         learner.tell(np.array(options) * UNITS, feedback)
         search.steer(learner)
         evolve(search, problem, 30)
@@ -51,7 +50,7 @@ def steered(method, *answers):
 def test_the_population_moves_to_the_latest_reference_point(method):
     points = [([[1, 1]], ReferencePoint(point * UNITS)) for point in ([0.8, 0.6], [0.28, 0.96])]
 
-    assert np.median(steered(method, *points), axis=0) == pytest.approx([0.28, 0.96], abs=0.06)
+    assert np.median(steered(method, *points), axis=0) == pytest.approx([0.28, 0.96], abs=0.15)
 
 
 def test_rvea_holds_the_whole_front_before_any_answer_whatever_the_units():

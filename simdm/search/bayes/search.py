@@ -126,6 +126,7 @@ class Bayes(BayesSettings):
         return offer[followed], offer[~followed]
 
     def steer(self, learner: Learner) -> None:
+        learner.rescale(self.scale)
         if self.steering:
             self._goals = learner.goals(_GOALS, self.offer().objectives)
 

@@ -80,6 +80,7 @@ class Rival:
         return self._driver.population().best(self.space.signs)
 
     def steer(self, learner: Learner) -> None:
+        learner.rescale(self.scale)
         if survival := self._survival(learner):
             self._steered = True
             self._driver.select_by(survival)
@@ -91,8 +92,10 @@ class Rival:
         self._reviewed = self._evaluations
         if found := self._driver.population().feasible():
             old, self._estimated = self.scale if self._estimated else None, True
-            # A steered population no longer spans the front.
-            self.scale = scaling.revised(old, found.objectives, self.space, not self._steered)
+            self.scale = scaling.revised(old, found.objectives, self.space, self._spans_the_front())
+
+    def _spans_the_front(self) -> bool:
+        return not self._steered
 
 
 @dataclass(kw_only=True)

@@ -97,6 +97,9 @@ class RVEA(Steered):
         # The axes keep the front's ends in the population, as in DESDEO.
         return ScaledAPD(np.unique([*vectors, *np.eye(len(point))], axis=0), self._scaled)
 
+    def _spans_the_front(self) -> bool:
+        return True
+
     def _direction(self, points: Matrix) -> Matrix:
         """Levels beyond the ideal have none, so they are first projected onto the front."""
         scaled, front = self.scale(points), self.scale(self.offer().objectives)

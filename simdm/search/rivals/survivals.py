@@ -24,6 +24,11 @@ class ScaledAPD(APDSurvival):
         super().__init__(vectors)
         self._scaled = scaled
 
+    def do(self, problem: Any, pop: Any, **rest: Any) -> Any:
+        """pymoo would fill every empty niche with an infeasible solution, and breed from those."""
+        feasible = pop[pop.get("CV")[:, 0] <= 0]
+        return super().do(problem, feasible if len(feasible) else pop, **rest)
+
     def _do(self, problem: Any, pop: Any, n_survive: int, **rest: Any) -> Any:
         self.ideal = np.zeros(problem.n_obj)
         scaled = Population.new(F=self._scaled(pop.get("F")), row=np.arange(len(pop)))

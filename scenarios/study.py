@@ -133,6 +133,8 @@ class Design(Settings):
     """How many runs each variant has in each case."""
     seed: Annotated[int, Field(ge=0, le=10**12)] = 0
     """Replication r, counted from 1, runs with the seed 1,000,000 x seed + r."""
+    seed_per_case: bool = False
+    """If true, each case has seeds of its own, and so other decision makers or users."""
     baseline: str | None = None
     """The variant that the others are compared with; by default the first."""
     measures: Annotated[list[str], Field(min_length=1)] | None = None

@@ -39,7 +39,10 @@ def _run(plan: Plan, expected: dict[str, str], with_log: bool, job: Job) -> Outc
     scenario = plan.document(job.task).overridden(job.scale).scenario()
     lines: list[bytes] = []
     sink, findings = lines.append if with_log else len, Findings()
-    seed, planned = seed_of(plan.design, job.task.replication), plan.cell(job.task).tables
+    seed, planned = (
+        seed_of(plan.design, job.task.replication, job.task.case),
+        plan.cell(job.task).tables,
+    )
     record = measured(simulate(scenario, seed, sink, listeners=[findings] * bool(scenario.search)))
     changed = {name: table for name, table in scenario.tables.items() if table != planned.get(name)}
     record |= {"tables": changed, "given": job.scale} | findings.result()

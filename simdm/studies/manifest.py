@@ -45,6 +45,7 @@ def manifest_of(plan: Plan) -> Manifest:
             "measures": design.measures,
             "replications": design.replications,
             "seed": design.seed,
+            "seed_per_case": design.seed_per_case,
             "draws": draws,
             "files": {
                 name: sha256(content).hexdigest() for name, content in plan.files.contents.items()
@@ -66,8 +67,8 @@ def conflicts(old: Manifest, new: Manifest) -> Iterator[str]:
     if "runs" in old:
         yield "it was made from run folders"
         return
-    for key in ("seed", "draws"):
-        if old[key] != new[key]:
+    for key in ("seed", "seed_per_case", "draws"):
+        if old.get(key, False) != new[key]:
             yield f"the {key} changed"
     cells = {(cell["variant"], cell["case"]): cell for cell in new["cells"]}
     for was in old["cells"]:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
+from zlib import crc32
 
 from simdm.configuration.imports import Origin, reference_to
 from simdm.configuration.settings import explained, within
@@ -73,8 +74,10 @@ class Plan:
         return task.case, yardstick.problem if yardstick else "", *(repr(drawn[k]) for k in keys)
 
 
-def seed_of(design: Design, replication: int) -> int:
-    return design.seed * MAX_RUNS + replication
+def seed_of(design: Design, replication: int, case: str = "") -> int:
+    """A case's own seeds follow from its name, so that adding a case changes no other."""
+    own = crc32(case.encode()) % 10**6 * 10**9 if design.seed_per_case else 0
+    return own + design.seed * MAX_RUNS + replication
 
 
 def drawn_for(design: Design, replication: int) -> dict[str, Any]:

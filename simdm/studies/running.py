@@ -121,4 +121,7 @@ def _continued(out: Path, manifest: Manifest, adding: bool) -> Manifest:
 
 def _identity(plan: Plan, task: Task) -> Record:
     drawn = as_stored(drawn_for(plan.design, task.replication))
-    return task._asdict() | {"seed": seed_of(plan.design, task.replication), "drawn": drawn}
+    return task._asdict() | {
+        "seed": seed_of(plan.design, task.replication, task.case),
+        "drawn": drawn,
+    }

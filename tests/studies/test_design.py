@@ -7,7 +7,7 @@ import simdm
 from simdm.scenarios import STUDIES, built_in
 from simdm.scenarios.study import Design, Draw
 from simdm.studies.fingerprints import fingerprint
-from simdm.studies.plan import drawn_for, plan
+from simdm.studies.plan import drawn_for, plan, seed_of
 
 RATE = "decision_maker.error_rate"
 
@@ -112,3 +112,10 @@ def test_a_fingerprint_follows_a_functions_code_and_captured_values():
         return {"function": lambda x: factor * x}
 
     assert fingerprint(scaled(2)) == fingerprint(scaled(2)) != fingerprint(scaled(3))
+
+
+def test_cases_share_a_replications_seed_unless_asked_not_to():
+    shared, own = (Design(scenario="drift", seed=2, seed_per_case=flag) for flag in (False, True))
+
+    assert seed_of(shared, 3, "a") == seed_of(shared, 3, "b") == 2_000_003
+    assert len({seed_of(own, replication, case) for replication in (1, 2) for case in "ab"}) == 4

@@ -111,6 +111,7 @@ def test_a_finished_study_starts_no_worker_and_restores_a_lost_table(
     ("name", "old", "new", "cause"),
     [
         ("own.toml", "format = 1", "seed = 1", "the seed changed"),
+        ("own.toml", "format = 1", "seed_per_case = true", "the seed_per_case changed"),
         ("own.toml", "0.2]", "0.3]", "the draws changed"),
         ("own.toml", '"iemod", ', "", "'search.method=iemod' in case 'bowl' is gone"),
         ("own.toml", "= 6", "= 5", "has 6 replications"),

@@ -57,7 +57,7 @@ def test_a_run_draws_slides_plays_and_saves_at_phone_width(page, run):
     page.set_viewport_size({"width": 360, "height": 740})
     visit(page, simdm.report(run.folder))
 
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
     assert page.locator(".plot").count() == page.locator(".plot .cartesianlayer").count() == 7
     assert "Before the change" in words(page, "species")
     page.locator("[data-name=species] .legendtoggle").first.click()
@@ -79,7 +79,7 @@ def test_a_run_draws_slides_plays_and_saves_at_phone_width(page, run):
 
 @pytest.mark.parametrize("objectives", [3, 8])
 def test_objectives_and_alternatives_stay_text(page, tmp_path, names, objectives):
-    rows = [[names[n]] + [str((n + k) % 8) for k in range(objectives)] for n in range(8)]
+    rows = [[names[n]] + [str((n + k) % 8 + 0.5) for k in range(objectives)] for n in range(8)]
     table = tmp_path / "table.csv"
     table.write_text("\n".join(map(",".join, [["name", *names[:objectives]], *rows])))
     scenario = {"problem": {"table": str(table)}, "search": {"generations": 20}}

@@ -15,9 +15,10 @@ def pwit(costs: Matrix, count: int) -> list[int]:
 
     Each further option is the one that spreads the sample's first choices most evenly.
     """
+    costs = costs.astype(np.float32)  # Then what differs by rounding alone is tied.
     shortlist = _shortlist(costs, max(count, _SHORTLIST))
     costs = costs[shortlist]
-    chosen = list(_most_even_pair(costs.astype(np.float32)))
+    chosen = list(_most_even_pair(costs))
     while len(chosen) < count:
         favourite, least = costs[chosen].argmin(axis=0), costs[chosen].min(axis=0)
         wins = costs < least

@@ -12,6 +12,7 @@ _REJECTION_DRAWS = 4  # per missing weight vector
 _WALK_STEPS = 8
 _CLIMB_LEVELS = 16
 _ELITE = 0.1
+_ROUNDING = 1e-12  # a smaller lead is a tie
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ def _margins(weights: Matrix, winners: Matrix, losers: Matrix, norm: float) -> V
     # U is symmetric in weights and objectives; this way round the long axis is the fast one.
     costs = l_norms(np.maximum(np.vstack([winners, losers]), 0), weights, norm)
     won, lost = costs[: len(winners)], costs[len(winners) :]
-    return ((lost - won) / (lost + won + 1e-300)).min(axis=0, initial=1.0)
+    return ((lost - won) / (lost + won + 1e-300)).min(axis=0, initial=1.0) - _ROUNDING
 
 
 def _walk(

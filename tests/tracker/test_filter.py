@@ -5,16 +5,19 @@ import math
 import numpy as np
 import pytest
 from scipy import stats
+from scipy.spatial.distance import pdist
 
 from simdm.preferences.norms import l_norms
 from simdm.preferences.tracker import Tracker, kernels
 from simdm.preferences.tracker.additive import absorb
+from simdm.preferences.tracker.evidence import Hypotheses, OrderEvidence
 from simdm.preferences.tracker.norm_filter import NOISES, NORMS, PRIOR_SPREAD
 from simdm.preferences.tracker.panel import Panel
 from simdm.preferences.tracker.sampling import ImportanceSample, StudentT, freedom
 
 
-def chance_of(choice, weights, options, p, sharpness, slip):
+def chance_of(choice, weights, options, p, sharpness, slip, _aspiration_noise, misfit):
+    sharpness = 2 ** np.round(-np.log2(1 / sharpness + misfit * pdist(options).mean()))
     costs = l_norms(weights, options, p) + kernels.LEAST_COST
     odds = (costs.min(axis=1, keepdims=True) / costs) ** sharpness
     meant = odds[:, choice] / odds.sum(axis=1)
@@ -26,7 +29,10 @@ def test_likelihoods_are_logit_in_the_log_cost_with_slips(p):
     rng = np.random.default_rng(0)
     weights, options = rng.dirichlet(np.ones(4), 50), rng.random((3, 4))
 
-    found = kernels.likelihoods(weights.T.copy(), p, options, 1, np.array(list(NOISES), float))
+    noises = np.array(list(NOISES), float)
+    hypotheses = Hypotheses(weights.T.copy()[None], np.array([p]), noises, options)
+
+    (found,) = OrderEvidence(options, 1, noises).likelihoods(hypotheses)
 
     assert found == pytest.approx(np.array([chance_of(1, weights, options, p, *n) for n in NOISES]))
 
@@ -37,17 +43,18 @@ def test_the_density_is_students_but_for_a_constant(dimension):
     ratios = []
     for _ in range(2):
         root = np.tril(rng.random((dimension, dimension))) + np.eye(dimension)
-        centre, points = rng.normal(size=dimension), rng.normal(size=(dimension, 20))
-        wanted = stats.multivariate_t(centre, root @ root.T, freedom(dimension)).pdf(points.T)
-        ratios += list(kernels.student_density(points, centre, root, freedom(dimension)) / wanted)
+        student = StudentT.of(rng.normal(size=(1, dimension)), (root @ root.T)[None])
+        sample, degrees = ImportanceSample([student], 20), freedom(dimension)
+        wanted = stats.multivariate_t(student.centre[0], root @ root.T * (1 - 2 / degrees), degrees)
+        ratios += list(sample.densities[0][0] / wanted.pdf(sample.points[0].T))
 
     assert ratios == pytest.approx([ratios[0]] * 40)
 
 
 @pytest.mark.parametrize("dimension", [1, 2, 5])
-def test_a_sample_integrates_each_of_its_fits(dimension):
+def test_a_sample_integrates_each_of_its_components(dimension):
     wide = StudentT.isotropic(1, dimension, 1.0)
-    narrow = StudentT(wide.centre + 0.5, wide.covariance / 100)
+    narrow = StudentT.of(wide.centre + 0.5, wide.covariance / 100)
     sample = ImportanceSample([wide, narrow], 1024)
 
     masses = [density * sample.volumes for density in sample.densities]
@@ -89,4 +96,4 @@ def test_a_question_sets_two_camps_against_each_other():
     # Solution 2 is the safest, but only a choice between 0 and 1 leaves no regret.
     costs = np.array([[1, 3, 1.2, 5], [3, 1, 1.2, 5]] * 20, dtype=float)
 
-    assert Panel(costs, np.tile([1024, 0.0], (40, 1))).question(2) == [0, 1]
+    assert Panel(costs, np.tile([1024, 0.0], (40, 1))).question(2, np.eye(4)).tolist() == [0, 1]

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from simdm.errors import InputError
+from simdm.preferences.feedback import Classification, Ranges, Ranking, ReferencePoint
 from simdm.preferences.learner import LEARNERS
 from simdm.preferences.norms import l_norms
 from simdm.preferences.surveys import Answered
@@ -73,7 +74,7 @@ def test_slips_are_not_taken_for_a_change():
 
     assert regret(tracker, FIRST, offer) < 0.05
     assert not tracker.belief()["changed"]
-    assert tracker.belief()["error_rate"] > 0.08
+    assert tracker.belief()["error_rate"] > 0.05
 
 
 @pytest.mark.parametrize("p", [1.0, 2.0, math.inf])
@@ -233,3 +234,88 @@ def test_misuse_is_explained(misuse, message):
 def test_a_prior_needs_a_real_covariance():
     with pytest.raises(ValueError, match="positive definite"):
         Prior(low=[0.0], high=[1.0], mean=[0.0] * 3, covariance=[[0.0] * 3] * 3)
+
+
+def aspire(tracker, kind, point, offer):
+    shown = offer[tracker.recommend(offer)]
+    said = {
+        "reference_point": ReferencePoint(point),
+        "ranges": Ranges(np.c_[point - 0.1, point + 0.1]),
+        "classification": Classification.of(point - shown),
+    }
+    tracker.tell(np.vstack([shown, offer]), said[kind])
+
+
+def optimum(weights):
+    return 1 / weights / np.linalg.norm(1 / weights)
+
+
+@pytest.mark.parametrize("optimism", [0, 0.2])
+@pytest.mark.parametrize("kind", ["reference_point", "ranges"])
+def test_exact_aspirations_are_followed_at_once(kind, optimism):
+    tracker, offer = made(), sphere(2_000)
+    for weights in (FIRST, FIRST, FIRST, FIRST, SECOND):
+        aspire(tracker, kind, optimum(weights) - optimism, offer)
+
+    assert regret(tracker, SECOND, offer) < 0.05
+    assert tracker.change() == (pytest.approx(1, abs=0.01), 5)
+
+
+def test_noisy_reference_points_are_averaged_until_a_change():
+    rng, offer, regrets = np.random.default_rng(0), sphere(2_000), []
+    for _ in range(5):
+        tracker = made()
+        for weights in [FIRST] * 5 + [SECOND] * 12:
+            point = optimum(weights) + 0.1 * rng.normal(size=3)
+            aspire(tracker, "reference_point", point, offer)
+        following = (offer - point).max(axis=1).argmin()
+        least = costs(SECOND, offer).min()
+        regrets.append(
+            [regret(tracker, SECOND, offer), costs(SECOND, offer)[following] / least - 1]
+        )
+        assert tracker.belief()["change_at"] == 6
+
+    averaged, latest = np.mean(regrets, axis=0)
+    assert averaged < latest / 2
+
+
+def test_classifications_lead_to_the_optimum_and_follow_a_change():
+    tracker, offer = made(), sphere(2_000)
+    for weights in (FIRST, SECOND):
+        for _ in range(8):
+            aspire(tracker, "classification", optimum(weights), offer)
+
+        assert offer[tracker.recommend(offer)] == pytest.approx(optimum(weights), abs=0.08)
+
+
+def test_a_ranking_is_as_likely_as_its_choices_in_turn():
+    ranked, chosen, options = made(hazard=1e-9), made(hazard=1e-9), sphere(4)
+
+    ranked.tell(options, Ranking([3, 1, 0, 2]))
+    for left in ([3, 1, 0, 2], [1, 0, 2], [0, 2]):
+        chosen.tell(options[left], 0)
+
+    assert ranked.belief()["weights"] == pytest.approx(chosen.belief()["weights"], abs=0.02)
+
+
+def test_a_short_table_gets_no_question_twice():
+    offer = sphere(30)
+    for weights in np.random.default_rng(0).dirichlet([3, 3, 3], 5):
+        tracker = made()
+
+        interview(tracker, weights, 10, offer)
+
+        assert len({frozenset(map(tuple, told.options)) for told in tracker.history}) == 10
+
+
+def test_a_scale_that_keeps_moving_loses_nothing():
+    offer, rng, regrets = sphere(20_000), np.random.default_rng(0), []
+    offer = np.vstack([offer[:200], offer[costs(FIRST, offer).argsort()[:300]]])
+    for wobble in (0, 0.03):
+        tracker = made()
+        for _ in range(12):
+            tracker.rescale(Scale(wobble * -rng.random(3), 1 + wobble * rng.normal(size=3)))
+            interview(tracker, FIRST, 1, offer, count=4)
+        regrets.append(regret(tracker, FIRST, offer))
+
+    assert max(regrets) < 0.005

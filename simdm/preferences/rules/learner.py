@@ -122,5 +122,5 @@ class RuleLearner(BaseLearner):
 
     def _safest(self, offer: Matrix, rows: Indices, values: Singles) -> int:
         # The sum settles ties in single precision, so a dominated row never wins.
-        sums = self._learned_on(np.asarray(offer)[rows]).sum(axis=1)
+        sums = self._learned_on(np.asarray(offer)[rows]).sum(axis=1).round(9)
         return int(np.lexsort([sums, shortfalls(values).mean(axis=1)])[0])

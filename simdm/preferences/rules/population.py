@@ -115,4 +115,5 @@ class Population:
 
 
 def _geometric(genes: Singles, low: float, high: float) -> Singles:
-    return low * np.exp(math.log(high / low) * genes)
+    # Processors differ in the last digit of an exponential, so work it out with digits to spare.
+    return (low * np.exp(math.log(high / low) * genes.astype(float))).astype(np.float32)

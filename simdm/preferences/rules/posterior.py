@@ -8,6 +8,7 @@ from simdm.arrays import Indices, Vector
 from simdm.preferences.rules import kernels
 from simdm.preferences.rules.kernels import Singles
 from simdm.preferences.rules.population import Population, random_genes
+from simdm.preferences.ties import spaced_draws
 
 MUTATIONS = 4
 """How many genes one move changes."""
@@ -44,7 +45,7 @@ class Posterior:
         self._weights = weights / forecast
         self._shown.append(shown)
         self._history.append((gap, renewal, forecast))
-        effective_size = 1 / (self._weights @ self._weights)
+        effective_size = 1 / np.square(self._weights).sum()
         if effective_size < self._size / 2:
             self._follow(self._moved(self.sample(self._size).genes))
 
@@ -52,13 +53,12 @@ class Posterior:
         orders = _chosen_first(len(options))
         values = self._population.values(options)[orders.ravel()]
         chances = self._population.chances(values, len(options) * np.arange(len(options) + 1))
-        forecasts = (chances / chances.sum(axis=0)) @ self._ahead(gap)[0]
+        forecasts = (chances / chances.sum(axis=0) * self._ahead(gap)[0]).sum(axis=1)
         return forecasts / forecasts.sum()
 
     def sample(self, count: int, gap: int = 0) -> Population:
         """Equally plausible rule bases, taken at even steps so as to draw no random numbers."""
-        cumulative = self._ahead(gap)[0].cumsum()
-        picks = cumulative.searchsorted((np.arange(count) + 0.5) / count * cumulative[-1])
+        picks = spaced_draws(self._ahead(gap)[0], count)
         return self._express(self._population.genes.take(picks, axis=1))
 
     def _ahead(self, gap: int) -> tuple[Vector, float]:

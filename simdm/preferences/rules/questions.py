@@ -3,6 +3,7 @@
 import numpy as np
 
 from simdm.preferences.rules.kernels import Singles
+from simdm.preferences.ties import first_least
 
 PAIRS = 600
 """How many pairs are tried from the whole offer, and as many again from the favourites."""
@@ -36,11 +37,11 @@ def question(values: Singles, count: int, rng: np.random.Generator) -> list[int]
     disagreement = (gaps / np.sqrt(gaps * gaps + TOO_CLOSE**2)).var(axis=1)
     left = np.minimum(missed[first], missed[second]).mean(axis=1)
     gain = np.maximum(missed.mean(axis=1).min() - left, 0)
-    best = (disagreement + GREED * gain).argmax()
+    best = first_least(-(disagreement + GREED * gain))
 
     chosen = [int(first[best]), int(second[best])]
     while len(chosen) < count:
         left = np.minimum(missed[chosen].min(axis=0), missed).mean(axis=1)
         left[chosen] = np.inf
-        chosen.append(int(left.argmin()))
+        chosen.append(first_least(left))
     return chosen

@@ -3,6 +3,7 @@
 import numpy as np
 
 from simdm.preferences.rules.population import Population, readable
+from simdm.preferences.ties import first_least
 from simdm.problems.scale import Scale
 
 MOST_RULES = 8
@@ -27,7 +28,7 @@ def _most_typical(population: Population) -> int:
     shares = np.random.default_rng(0).dirichlet(np.ones(population.objectives), PROBES)
     values = population.values(readable(shares / np.linalg.norm(shares, axis=1, keepdims=True)))
     standard = (values - values.mean(axis=0)) / (values.std(axis=0) + 1e-6)
-    return int((standard.mean(axis=1) @ standard).argmax())
+    return first_least(-np.einsum("i,ij->j", standard.mean(axis=1), standard))
 
 
 def _condition(population: Population, member: int, rule: int, scale: Scale) -> str:

@@ -12,9 +12,10 @@ from pydantic import Field
 from simdm.arrays import Indices, Matrix, Vector
 from simdm.configuration.settings import SettingError
 from simdm.preferences.base import BaseLearner, Told
-from simdm.preferences.feedback import Feedback, Kind
+from simdm.preferences.feedback import KINDS, Feedback, Kind, Ranges, ReferencePoint
 from simdm.preferences.learner import Goals
 from simdm.preferences.norms import Norm
+from simdm.preferences.ties import first_least
 from simdm.preferences.tracker.additive import AdditiveFilter, vague_prior
 from simdm.preferences.tracker.model import Change, Model
 from simdm.preferences.tracker.norm_filter import NORMS, NormFilter
@@ -24,6 +25,7 @@ from simdm.preferences.tracker.undirected import Undirected
 from simdm.problems.scale import Scale
 
 _FARTHEST = 1e6  # in spans; it keeps a fourth power finite
+_SMALL_MOVE = 0.15  # in spans; after a larger move of the scale, all is learned again
 _LONG_OFFER = 2 * MEMBERS
 
 
@@ -54,9 +56,15 @@ class Tracker(BaseLearner):
 
     @property
     def takes(self) -> tuple[Kind, ...]:
-        return ("choice",)
+        return KINDS if isinstance(self._model, NormFilter) else ("choice",)
 
     def _rescaled(self, old: Scale) -> None:
+        scale = self.scale
+        moved = self._learned_on(np.array([scale.ideal, scale.ideal + scale.span])) - [[0], [1]]
+        if self.history and isinstance(self._model, NormFilter) and abs(moved).max() <= _SMALL_MOVE:
+            self._model.rescale(old.span / scale.span, scale(old.ideal))
+            return
+        self._learned_on = scale
         self._model.rewind()
         for told in self.history[self._forgotten :][-self._model.memory :]:
             self._learn(told)
@@ -69,11 +77,11 @@ class Tracker(BaseLearner):
 
     def recommend(self, offer: Matrix) -> int:
         rows, panel = self._panel(offer, self._waited)
-        return int(rows[panel.regrets().sum(axis=0).argmin()])
+        return int(rows[first_least(panel.regrets())])
 
     def doubt(self, offer: Matrix) -> float:
         """The regret expected of the recommendation, against the best on offer."""
-        return float(self._panel(offer, self._waited)[1].regrets().mean(axis=0).min())
+        return float(self._panel(offer, self._waited)[1].regrets().min())
 
     def predict(self, options: Matrix) -> Vector:
         return self._model.predict(self._read(options, least=2), self._waited + 1)
@@ -114,13 +122,20 @@ class Tracker(BaseLearner):
 
     def _question(self, offer: Matrix, count: int) -> Indices:
         rows, panel = self._panel(offer, self._waited + 1, count)
-        return rows[panel.question(count)]
+        shown = np.asarray(offer, dtype=float)[rows]
+        places = {row.tobytes(): place for place, row in enumerate(shown)}
+        recent = (told.options for told in self.history[-NormFilter.memory :])
+        asked = [{places.get(row.tobytes(), -1) for row in old[: count + 1]} for old in recent]
+        return rows[panel.question(count, self._read(shown), asked)]
 
     def _learn(self, told: Told) -> None:
-        self._model.learn(self._read(told.options), told.feedback, told.gap)
+        options, feedback, gap = told
+        if isinstance(feedback, ReferencePoint | Ranges):
+            feedback = ReferencePoint(self._read(feedback.point(options, self.scale)[None])[0])
+        self._model.learn(self._read(options), feedback, gap)
 
     def _relearn(self) -> None:
-        self._model = self._new_model()
+        self._model, self._learned_on = self._new_model(), self.scale
         self._forgotten = max(0, len(self.history) - self._model.memory)
         for told in self.history[self._forgotten :]:
             self._learn(told)

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple, Protocol
 
 from simdm.arrays import Matrix, Vector
+from simdm.preferences.feedback import Feedback
 from simdm.preferences.tracker.panel import Panel
 
 # A slip in the last answer or two looks just like a change, so the verdict asks for a lot.
@@ -26,7 +27,7 @@ class Sample(NamedTuple):
     weights: Matrix
     norms: Vector
     noises: Matrix
-    """Sharpness and slip rate."""
+    """Sharpness and slip rate, and then whatever else the model knows."""
 
 
 class Model(Protocol):
@@ -35,7 +36,7 @@ class Model(Protocol):
     memory: int
     """How many of the latest answers can be learned again."""
 
-    def learn(self, options: Matrix, choice: int | None, gap: int) -> object:
+    def learn(self, options: Matrix, feedback: Feedback, gap: int) -> object:
         """Take in an answer."""
 
     def rewind(self) -> None:

@@ -12,17 +12,37 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simdm.arrays import Matrix, Vector
+from simdm.arrays import Matrix, Vector, kernel
+from simdm.preferences.feedback import Classification, Feedback, ReferencePoint, order_of
 from simdm.preferences.learner import interval
-from simdm.preferences.tracker import kernels
-from simdm.preferences.tracker.kernels import DRIFTING, JUMPED, UNCHANGED
+from simdm.preferences.ties import spaced_draws
+from simdm.preferences.tracker.evidence import (
+    ClassEvidence,
+    Evidence,
+    Hypotheses,
+    OrderEvidence,
+    PointEvidence,
+    depth,
+    scatter,
+    thinned,
+)
+from simdm.preferences.tracker.kernels import cost_table
 from simdm.preferences.tracker.model import Change, Sample
 from simdm.preferences.tracker.panel import MEMBERS, Panel
-from simdm.preferences.tracker.sampling import ImportanceSample, StudentT, freedom
+from simdm.preferences.tracker.sampling import ImportanceSample, StudentT
 
-# Prior chances: of each p, and of each kind of noise as (sharpness, slip rate).
-NORMS = {math.inf: 0.85, 4.0: 0.03, 2.0: 0.04, 1.0: 0.08}
-NOISES = {(4, 0.04): 0.01, (16, 0.02): 0.02, (4096, 0.1): 0.25, (4096, 0.001): 0.72}
+UNCHANGED, JUMPED, DRIFTING = 0, 1, 2
+# Prior chances: of each p, and of each kind of noise as (sharpness, slip rate, aspiration noise,
+# misfit). A misfit stands for a wrong ideal or norm: it blurs options the farther apart they are.
+NORMS = {math.inf: 0.7, 4.0: 0.05, 2.0: 0.1, 1.0: 0.15}
+NOISES = {
+    (4, 0.04, 0.2, 0): 0.02,
+    (8, 0.01, 0.1, 0): 0.1,
+    (32, 0.01, 0.04, 0): 0.06,
+    (4096, 0.1, 0.1, 0.02): 0.17,
+    (4096, 0.002, 0.012, 0.05): 0.25,
+    (4096, 0.001, 0.003, 0): 0.4,
+}
 PRIOR_SPREAD = 0.75  # of a log weight
 STEP = 0.3  # of a log weight
 # The chance of a move, in units of the hazard: (jump or step, state).
@@ -30,7 +50,8 @@ RESTLESSNESS = np.array([[1.0, 1.2, 1.0], [0.2, 0.2, 0.0]])
 KEEPS_DRIFTING = 0.35
 HALVING_AGE = 20  # occasions after which the hazard is half of what it was
 LEAST_SHARE = 1e-7  # so that a norm or noise that was ruled out long ago can come back
-POINTS = 128  # for each component, norm and dimension, counting from 4 to 8 dimensions
+POINTS = 96  # for each component, norm and dimension, counting from 2 to 8 dimensions
+_INSIDE = 0.02  # the least scaled objective of a point that weights are aimed at
 
 
 class State(NamedTuple):
@@ -51,15 +72,14 @@ class Moves(NamedTuple):
     """(state,): the chance that nothing does."""
     arrivals: Matrix
     """(norm, jump or step, noise): the mass that moves."""
-    step_root: Matrix
-    """The scale of where a step lands."""
+    landing: StudentT
+    """Where a step lands."""
 
 
 class Step(NamedTuple):
     """An answer in the window."""
 
-    options: Matrix
-    choice: int
+    evidence: Evidence
     surprise: float
     """1 / the chance that it had."""
     before: State
@@ -71,7 +91,6 @@ class NormFilter:
 
     memory = 48
     _state: State
-    _sample: ImportanceSample
     _forecasts: dict[int, Matrix]
 
     def __init__(self, objectives: int, hazard: float, norm: float | None) -> None:
@@ -79,44 +98,76 @@ class NormFilter:
         self._hazard = hazard
         self._norms = np.array(list(norms))
         self._noises = np.array(list(NOISES), dtype=float)
-        self._size = POINTS * min(max(objectives - 1, 4), 8)
+        self._size = POINTS * min(max(objectives - 1, 2), 8)
         self._prior = StudentT.isotropic(len(norms), objectives - 1, PRIOR_SPREAD)
+        self._front = np.ones((1, objectives))
+        """The solutions known at the latest aspiration."""
+        self._favourite = np.ones(objectives)
+        """A point that the latest answer liked."""
         shares = np.zeros((len(norms), 3, len(NOISES)))
         shares[:, UNCHANGED] = np.outer(list(norms.values()), list(NOISES.values()))
         self._begin(State(shares, self._prior, 0, 0, None))
 
-    def learn(self, options: Matrix, choice: int | None, gap: int) -> float:
-        """Take in an answer, and return the chance that it had."""
-        answer, before = -1 if choice is None else choice, self._state
-        mass = (self._ahead(gap) * self._likelihoods(options, answer)).sum(axis=1)
+    def learn(self, options: Matrix, feedback: Feedback, gap: int) -> float:
+        """Take in an answer, and return the chance that it had. A reference point is scaled."""
+        before, evidence = self._state, self._evidence(options, feedback)
+        mass = np.einsum("kni,kni->ki", self._ahead(gap), evidence.likelihoods(self._hypotheses()))
         chance = float(mass.sum())
-        self._window.append(Step(options, answer, 1 / chance, before, self._moves(gap)))
-        fit = self._sample.fit(mass, before.fit)
-        self._sample = ImportanceSample([self._prior, fit, self._sample.peak(mass)], self._size)
-        shares, onsets = self._weigh()
+        self._window.append(Step(evidence, 1 / chance, before, self._moves(gap)))
+        components = [self._prior, self._sample.fit(mass, before.fit), self._sample.peak(mass)]
+        if isinstance(evidence, PointEvidence):  # An exact point can fall between the old ones.
+            spread = 2 * self._noises[:, 2].min()
+            components.insert(2, StudentT.aimed_at(len(self._norms), self._favourite, spread))
+        shares, fit, onsets = self._weigh(components)
         change_at = self._date_change(shares, onsets)
         self._state = State(shares, fit, before.age + gap, before.answers + 1, change_at)
-        self._forecasts = {0: self._mass.sum(axis=1)}
-        return chance
+        return 1 / self._window[-1].surprise
 
     def rewind(self) -> None:
         if self._window:
             self._begin(self._window[0].before)
 
+    def rescale(self, factors: Vector, offsets: Vector) -> None:
+        """Read each scaled objective s as s * factor + offset, which should differ little.
+
+        The points move so as to aim at the same favourite, and are weighed once more.
+        """
+        old, new = self._favourite, np.maximum(self._favourite * factors + offsets, _INSIDE)
+        self._favourite, self._front, shift = (
+            new,
+            self._front * factors + offsets,
+            np.log(old / new),
+        )
+        for t, (evidence, surprise, before, moves) in enumerate(list(self._window)):
+            before = before._replace(fit=before.fit.shifted(shift)) if before.answers else before
+            moves = moves._replace(landing=moves.landing.shifted(shift))
+            self._window[t] = Step(evidence.rescaled(factors, offsets), surprise, before, moves)
+        moved = [component.shifted(shift) for component in self._sample.components[1:]]
+        shares, fit, _ = self._weigh([self._prior, *moved])
+        self._state = self._state._replace(shares=shares, fit=fit)
+
     def predict(self, options: Matrix, gap: int) -> Vector:
-        mass = self._ahead(gap)
-        chances = [np.vdot(mass, self._likelihoods(options, j)) for j in range(len(options))]
+        mass, hypotheses = self._ahead(gap), self._hypotheses()
+        each = (
+            OrderEvidence(options, row, self._noises).likelihoods(hypotheses)
+            for row in range(len(options))
+        )
+        chances = [(mass * likelihoods).sum() for likelihoods in each]
         return np.divide(chances, sum(chances))
 
     def sample(self, gap: int, count: int) -> Sample:
         mass = self._ahead(gap)
-        norm, noise, point = np.unravel_index(kernels.spaced_draws(mass.ravel(), count), mass.shape)
-        return Sample(self._sample.weights[norm, :, point], self._norms[norm], self._noises[noise])
+        norm, noise, point = np.unravel_index(spaced_draws(mass.ravel(), count), mass.shape)
+        weights = self._sample.weights[norm, :, point]
+        return Sample(weights, self._norms[norm], self._noises[noise])
 
     def panel(self, offer: Matrix, gap: int) -> Panel:
         weights, norms, noises = self.sample(gap, MEMBERS)
-        columns = np.maximum(offer.T, 0, order="C")
-        return Panel(kernels.cost_table(weights, norms, columns), noises)
+        return Panel(
+            cost_table(weights, norms, np.maximum(offer.T, 0, order="C")),
+            noises[:, :2],
+            noises[:, 3],
+        )
 
     def change(self) -> Change:
         shares = self._state.shares
@@ -130,8 +181,8 @@ class NormFilter:
             "weights": weights.mean(axis=0).tolist(),
             **interval(weights),
             "norm": "chebyshev" if norm == math.inf else norm,
-            "noise": float(noises @ (1 / self._noises[:, 0])),
-            "error_rate": float(noises @ self._noises[:, 1]),
+            "noise": float((noises / self._noises[:, 0]).sum()),
+            "error_rate": float((noises * self._noises[:, 1]).sum()),
         }
 
     def _begin(self, state: State) -> None:
@@ -144,9 +195,25 @@ class NormFilter:
         """(norm, state, noise, point)"""
         self._forecasts = {0: self._mass.sum(axis=1)}
 
-    def _likelihoods(self, options: Matrix, choice: int) -> Matrix:
-        each = zip(self._sample.weights, self._norms, strict=True)
-        return np.array([kernels.likelihoods(w, p, options, choice, self._noises) for w, p in each])
+    def _hypotheses(self) -> Hypotheses:
+        return Hypotheses(self._sample.weights, self._norms, self._noises, self._front)
+
+    def _evidence(self, options: Matrix, feedback: Feedback) -> Evidence:
+        """It also notes the front, and the point that the answer likes."""
+        liked = options[(order_of(feedback) or [0])[0]]
+        if isinstance(feedback, ReferencePoint):
+            point = np.array(feedback.values)
+            self._front = front = thinned(options, point)
+            earlier = [old.point for old, *_ in self._window if isinstance(old, PointEvidence)]
+            fits = scatter([*earlier[-8:], point], front, self._noises)
+            evidence: Evidence = PointEvidence(point, fits)
+            liked = point + depth(point, front)
+        elif isinstance(feedback, Classification):
+            self._front, evidence = thinned(options, liked), ClassEvidence(liked, feedback)
+        else:
+            evidence = OrderEvidence(options, feedback, self._noises)
+        self._favourite = np.maximum(liked, _INSIDE)
+        return evidence
 
     def _moves(self, gap: int) -> Moves:
         shares, fit, age, answers, _ = self._state
@@ -155,49 +222,47 @@ class NormFilter:
         rates[1, DRIFTING] = KEEPS_DRIFTING
         leaving = rates.sum(axis=0)
         stays = (1 - leaving) ** (gap if answers else 0)
-        arrivals = (rates / leaving * (1 - stays)) @ shares
-        return Moves(stays, arrivals, fit.root(STEP**2 * max(1, gap * KEEPS_DRIFTING)))
+        arrivals = np.einsum("as,ksn->kan", rates / leaving * (1 - stays), shares)
+        return Moves(stays, arrivals, fit.widened(STEP**2 * max(1, gap * KEEPS_DRIFTING)))
 
     def _ahead(self, gap: int) -> Matrix:
         """The belief after `gap` more occasions: (norm, noise, point)."""
         if gap not in self._forecasts:
-            sample, (stays, arrivals, step_root) = self._sample, self._moves(gap)
-            densities = sample.densities[0], sample.density(self._state.fit.centre, step_root)
-            landing = np.stack(densities, axis=1) * sample.volumes[:, None]
+            sample, (stays, arrivals, step) = self._sample, self._moves(gap)
+            landing = np.array([sample.densities[0], sample.density(step)]) * sample.volumes
             landing /= landing.sum(axis=2, keepdims=True)
-            stayed = np.einsum("s,psni->pni", stays, self._mass)
+            stayed = np.einsum("s,ksni->kni", stays, self._mass)
             # Only now and the next occasion are asked about, however long the wait.
             self._forecasts = {g: mass for g, mass in self._forecasts.items() if g >= gap - 1}
-            self._forecasts[gap] = stayed + arrivals.transpose(0, 2, 1) @ landing
+            self._forecasts[gap] = stayed + np.einsum("kan,aki->kni", arrivals, landing)
         return self._forecasts[gap]
 
-    def _weigh(self) -> tuple[Matrix, Vector]:
-        """Work out the mass at each point. Returns its shares, and when its last jump came."""
-        sample, oldest = self._sample, self._window[0].before
-        options, choices, surprises, befores, moves = zip(*self._window, strict=True)
-        stays, arrivals, roots = map(np.array, zip(*moves, strict=True))
-        centres = np.array([before.fit.centre for before in befores])
-        answers = np.concatenate(options), np.cumsum([0, *map(len, options)]), np.array(choices)
-        start = np.maximum(oldest.shares, LEAST_SHARE if oldest.answers else 0)
-        first = sample.density(oldest.fit.centre, oldest.fit.root())
-        mass = np.zeros((*start.shape, sample.volumes.shape[1]))
-        onsets = np.zeros(len(choices))
-        for k, p in enumerate(self._norms):
-            onsets += kernels.weigh_histories(
-                mass[k],
-                (sample.points[k], sample.weights[k], sample.volumes[k], sample.densities[0][k]),
-                (start[k], first[k]),
-                (*answers, np.array(surprises)),
-                (stays, arrivals[:, k].copy(), centres[:, k].copy(), roots[:, k].copy()),
-                (p, self._noises, freedom(sample.points.shape[1])),
-            )
-        shares = mass.sum(axis=3)
+    def _weigh(self, components: list[StudentT]) -> tuple[Matrix, StudentT, Vector]:
+        """Place new points, and add up every way in which the weights can have come to each.
+
+        They were there at the start of the window, or arrived just before some answer. Either way
+        they must explain every answer since. Returns the belief's shares and fit, and the mass
+        whose last jump came at each answer.
+        """
+        self._sample = sample = ImportanceSample(components, self._size)
+        hypotheses, oldest = self._hypotheses(), self._window[0].before
+        mass = np.zeros((*oldest.shares.shape, sample.volumes.shape[1]))
+        since = np.repeat(sample.volumes[:, None], len(self._noises), axis=1)
+        stayed, onsets = np.ones(3), []
+        for evidence, surprise, _, (stays, arrivals, step) in reversed(self._window):
+            chances, arrived = evidence.likelihoods(hypotheses), stayed[JUMPED:, None] * arrivals
+            landings = sample.densities[0], sample.density(step)
+            onsets.append(_add_arrivals(mass, since, chances, surprise, arrived, *landings))
+            stayed *= stays
+        start = np.maximum(oldest.shares, LEAST_SHARE if oldest.answers else 0) * stayed[:, None]
+        shares = _add_first(mass, since, start, sample.density(oldest.fit))
         total = shares.sum()
         # The new points give the better estimate of the last answer's chance.
-        self._window[-1] = self._window[-1]._replace(surprise=surprises[-1] / total)
-        mass /= total
-        self._mass = mass
-        return shares / total, onsets / total
+        self._window[-1] = self._window[-1]._replace(surprise=self._window[-1].surprise / total)
+        mass *= 1 / total
+        self._mass, self._forecasts = mass, {0: mass.sum(axis=1)}
+        fit = sample.fit(self._forecasts[0].sum(axis=1), components[1])
+        return shares / total, fit, np.array(onsets[::-1]) / total
 
     def _date_change(self, shares: Matrix, onsets: Vector) -> int | None:
         """A jump has a likeliest answer; a drift is dated from when it became likelier than not."""
@@ -205,3 +270,45 @@ class NormFilter:
         if states[JUMPED] > states[DRIFTING] and onsets.sum() > states[JUMPED] / 2:
             return newest - int(onsets[::-1].argmax())
         return None if states[UNCHANGED] > 0.5 else self._state.change_at or newest
+
+
+@kernel
+def _add_arrivals(
+    mass: Matrix,
+    since: Matrix,
+    chances: Matrix,
+    surprise: float,
+    arrived: Matrix,
+    prior: Matrix,
+    near: Matrix,
+) -> float:
+    """Take one earlier answer into `since`, and add who arrived just before it, by a jump from
+    the `prior` or a step from `near`. Returns the mass that jumped."""
+    norms, noises, size = since.shape
+    jumped = np.zeros(size)
+    for k in range(norms):
+        for n in range(noises):
+            fit, after_jump, after_step = since[k, n], mass[k, JUMPED, n], mass[k, DRIFTING, n]
+            jump, step = arrived[k, 0, n], arrived[k, 1, n]
+            for i in range(size):
+                # The floor keeps clear of subnormal numbers, which are slow.
+                fit[i] = max(fit[i] * chances[k, n, i] * surprise, 1e-200)
+            for i in range(size):
+                after_jump[i] += jump * prior[k, i] * fit[i]
+                jumped[i] += jump * prior[k, i] * fit[i]
+            for i in range(size):
+                after_step[i] += step * near[k, i] * fit[i]
+    return float(jumped.sum())
+
+
+@kernel
+def _add_first(mass: Matrix, since: Matrix, start: Matrix, density: Matrix) -> Matrix:
+    """Add who has stayed since the start of the window. Returns the totals over the points."""
+    totals = np.zeros_like(start)
+    for k, state, n in np.ndindex(start.shape):
+        row, total = mass[k, state, n], 0.0
+        for i in range(len(row)):
+            row[i] += start[k, state, n] * density[k, i] * since[k, n, i]
+            total += row[i]
+        totals[k, state, n] = total
+    return totals

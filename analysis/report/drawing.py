@@ -30,6 +30,10 @@ HEIGHT = 300
 _FONT = "Helvetica, Arial, sans-serif"
 _LONGEST = 60
 _ROW_LABEL = 24
+# A flag, or a character with its accents, skin tone and the emoji joined to it.
+_LETTER = re.compile(
+    r"[\U0001f1e6-\U0001f1ff]{2}|.(?:[\u0300-\u036f\ufe0f\U0001f3fb-\U0001f3ff]|\u200d.)*"
+)
 _NO_TEMPLATES = str.maketrans({"{": "&#123;", "$": "&#36;"})
 
 
@@ -48,10 +52,10 @@ def pens(names: Iterable[str], baseline: str | None = None) -> dict[str, Pen]:
 
 def text(name: Any, longest: int = _LONGEST) -> str:
     """A name as Plotly must be given it, so as to read no tag, %{template} or $TeX$ in it."""
-    plain = str(name)
-    if len(plain) > longest:  # Rivals often differ only in how their names end.
-        plain = f"{plain[: longest // 2]}…{plain[1 - longest // 2 :]}"
-    plain = "".join(letter if letter.isprintable() else " " for letter in plain)
+    plain = "".join(c if c.isprintable() or c == "\u200d" else " " for c in str(name))
+    if len(plain) > longest and len(letters := _LETTER.findall(plain)) > longest:
+        # Rivals often differ only in how their names end.
+        plain = "".join([*letters[: longest // 2], "…", *letters[1 - longest // 2 :]])
     # Plotly's SVG export decodes entities once too often, unless a word joiner breaks them up.
     plain = re.sub(r"&(?=#?\w+;)", "&\u2060", plain)
     return escape(plain, quote=False).translate(_NO_TEMPLATES)

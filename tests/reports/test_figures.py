@@ -6,6 +6,7 @@ import pytest
 
 import simdm
 from simdm.analysis.report.answers import answers_report
+from simdm.analysis.report.drawing import text
 from simdm.analysis.report.evaluation import evaluation_report
 from simdm.analysis.report.run import run_report
 from simdm.analysis.report.study import study_report
@@ -173,3 +174,9 @@ def test_a_survey_opens_on_the_person_who_changed(answers, names):
     assert person == names[1]
     assert int(answer) == pytest.approx(31, abs=4)
     assert view(report, "weights", 0)["layout"]["shapes"][0]["x0"] == int(answer)
+
+
+def test_a_long_name_is_cut_between_whole_emoji():
+    family = "\U0001f468\u200d\U0001f469\u200d\U0001f467"
+
+    assert text(family * 9, 4) == f"{family * 2}…{family}"

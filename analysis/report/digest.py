@@ -68,7 +68,9 @@ class Digest:
         for self.last in events:
             summary(self.last)
             self._take(self.last)
-        self.summary = summary.result() | ({} if self.latest["finished"] else {"interrupted": True})
+        self.summary = summary.result()
+        if not self.latest["finished"]:
+            self.summary["interrupted"] = True
 
     def series(self, kind: str) -> list[Event]:
         return self._series[kind].events()

@@ -149,7 +149,7 @@ class ObjectiveSpace:
         data = []
         for group in (group for group in self._line_by_line(groups) if not group.path):
             gaps = np.full((len(group.points), 1), np.nan)
-            style = {
+            style: Trace = {
                 "line": {"color": group.colour, "width": 3.5 if group.bold else 1},
                 "opacity": 1 if group.bold else 0.45 if group.colour == FAINT else 0.75,
                 "customdata": numbers(np.c_[group.points, gaps].ravel().tolist()),

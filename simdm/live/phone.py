@@ -84,7 +84,8 @@ class PhoneView:
     def _graph(self) -> dict[str, Any]:
         """As many trails as can be told apart: those from the open item, then the strongest."""
         trails = [edge for edge in strongest_edges(self._twin.sorter, _ALL) if edge[0] != edge[1]]
-        items, edges = {self._current}, []
+        items = {self._current}
+        edges: list[list[Any]] = []
         for edge in sorted(trails, key=lambda edge: edge[0] != self._current):
             if len(edges) < _GRAPH_EDGES and len(items.union(edge[:2])) <= _GRAPH_ITEMS:
                 items.update(edge[:2])

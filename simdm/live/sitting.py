@@ -82,7 +82,8 @@ class Sitting:
         now = {"seed": self.seed, **orjson.loads(to_json(self.scenario.tables))}
         with understood(self.folder / run_folder.EVENTS):
             then = {"seed": started["seed"], **started["scenario"]}
-            other = _differences(then, now, started["versions"]["simdm"] == versions()["simdm"])
+            began_in = started.get("carried", {}).get("release", started["versions"]["simdm"])
+            other = _differences(then, now, same_release=began_in == versions()["simdm"])
             if started["agents"].get(self.role) != "live":
                 other = ["kind of agent"]
         if other:

@@ -238,7 +238,7 @@ def test_answers_are_logged_or_else_the_page_says_so(tabs, serve, flats, tmp_pat
 def test_every_kind_of_feedback_is_given_and_revised_on_a_phone(tabs, serve, flats, tmp_path):
     page, kinds = tabs[1], ["ranking", "reference_point", "ranges", "classification"]
     settings = [f"interactions.feedback={json.dumps(kinds)}", "interactions.options=3"]
-    page.goto(serve(flats, *(f"--set={one}" for one in [*settings, "learner.kind=achievement"]))[1])
+    page.goto(serve(flats, *(f"--set={one}" for one in settings))[1])
 
     def send(turn):
         assert page.evaluate("document.documentElement.scrollWidth") <= 390

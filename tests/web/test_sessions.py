@@ -8,6 +8,7 @@ from itertools import pairwise
 import pytest
 
 import simdm
+from simdm.live.interview import InterviewView
 from simdm.live.phone import PhoneView
 from simdm.live.user import LiveUser, QueuedTap
 from simdm.preferences.learner import LEARNERS
@@ -201,6 +202,27 @@ def test_an_answer_and_a_revision_from_two_tabs_are_both_kept(open_app, flats):
         rival = visitor.post("answer", number=3, said={"choice": 0}, response_time=9).json()
     assert [answer["said"]["choice"] for answer in state["content"]["answers"]] == [1, None, 1]
     assert "another tab" in rival["refusal"]
+
+
+def test_a_revision_brings_a_new_recommendation_and_stopping_skips_the_rest(open_app):
+    with open_app("drift", {"search.generations": 40, "interactions.start": 20}) as (visitor,):
+        before = visitor.answer(0)["content"]
+        after = visitor.say("revision", changes={1: {"choice": 1}})["content"]
+        assert "still open" in visitor.post("finish").json()["refusal"]
+        assert visitor.say("stop")["content"]["question"] is None
+        assert visitor.say("finish")["status"] == "finished"
+
+    assert after["question"] == before["question"]
+    assert after["recommendation"]["values"] != before["recommendation"]["values"]
+
+
+def test_a_recommendation_that_was_just_turned_down_is_explained(flats):
+    events = list(simdm.run(flats).events)
+    view = InterviewView(read(flats).scenario().search)
+    for event in events:
+        view(event | {"rejected": True, "change_chance": 0.25})
+
+    assert "put at 25%" in view.content()["recommendation"]["caveat"]
 
 
 def test_taps_keep_their_own_times_when_late_or_when_the_clock_goes_back(monkeypatch):

@@ -1,6 +1,7 @@
 """`simdm run --interactive`, and continuing a live session from any point of its log."""
 
 import json
+import re
 from itertools import accumulate
 
 import pytest
@@ -42,7 +43,7 @@ def test_an_interrupted_terminal_session_goes_on_where_it_stopped(flats, tmp_pat
 
 def test_every_kind_of_feedback_can_be_typed_and_the_last_answer_revised(flats, tmp_path):
     kinds = ["ranking", "reference_point", "ranges", "classification"]
-    settings = [f"interactions.feedback={json.dumps(kinds)}", "learner.kind=achievement"]
+    settings = [f"interactions.feedback={json.dumps(kinds)}"]
     typed = [
         "aa",
         "b > a",
@@ -74,6 +75,43 @@ def test_a_mobile_user_opens_items_by_name_or_by_place(tmp_path):
     taps = simdm.load(tmp_path).events.named("selection")
     assert [tap["item"] for tap in taps] == ["mail", "maps", "mail"]
     assert simdm.replay(tmp_path).confirmed
+
+
+def test_an_earlier_releases_session_goes_on_with_its_own_defaults(flats, tmp_path):
+    run, log = tmp_path / "run", tmp_path / "run/events.jsonl"
+    sit(flats, run, "b\n", "--set", "search.method=iemod")
+    log.write_text(re.sub(r'"simdm":"[^"]*"', '"simdm":"0.1.0"', log.read_text("utf-8")), "utf-8")
+
+    assert sit(flats, run, "", "--seed", "1").exit_code == 2
+    assert [sit(flats, run, typed).exit_code for typed in ("?\n", "a\nb\n")] == [130, 0]
+
+    assert [answer["choice"] for answer in simdm.load(run).events.named("answer")] == [
+        1,
+        None,
+        0,
+        1,
+    ]
+    assert simdm.replay(run).confirmed
+
+
+def test_a_session_can_be_ended_once_nothing_is_left_to_learn(flats, tmp_path):
+    scenario = read(flats).overridden({"interactions.count": 12}).scenario()
+    view = (sitting := Sitting(scenario, 0, tmp_path / "run", DECISION_MAKER)).new_view()
+
+    def cheapest():
+        if (question := view.content()["question"])["settled"]:
+            raise KeyboardInterrupt
+        bars = [option["bars"][0] for option in question["options"]]
+        return Answer(bars.index(max(bars)))
+
+    with pytest.raises(KeyboardInterrupt):
+        sitting.hold(cheapest, view)
+    ended = sit(flats, tmp_path / "run", "q\n", "--set", "interactions.count=12")
+
+    assert "settled the recommendation" in ended.stderr
+    assert "Recommended: <b>Attic</b> (Rent = 500 €" in ended.stdout
+    assert len(simdm.load(tmp_path / "run").events.named("answer")) == view.turn
+    assert simdm.replay(tmp_path / "run").confirmed
 
 
 def test_a_log_cut_anywhere_ends_as_if_it_had_never_been(flats, tmp_path):

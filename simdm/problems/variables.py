@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from pydantic import BeforeValidator, Field, model_validator
 
 from simdm.arrays import Matrix
-from simdm.configuration.settings import SettingError, Settings
+from simdm.configuration.settings import SettingError, Settings, explained
 from simdm.errors import InputError
 
 MAX_VARIABLES = 10_000
@@ -198,6 +198,9 @@ def _check_entries(given: Any) -> Any:
         if not isinstance(entry, Mapping):
             cause = f"expected a table such as {{ real = [0.1, 2.0] }}, but found {entry!r}."
             raise SettingError.at(name, cause)
+        if not str(name).isidentifier():  # Such a key would be left out of a fault's place.
+            with explained(repr(name)):
+                Declaration.model_validate(entry)
     return given
 
 

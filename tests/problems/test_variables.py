@@ -114,6 +114,11 @@ def test_a_bad_variable_gets_a_clear_message(entry, message):
         named({"a": entry})
 
 
+def test_a_fault_names_a_variable_whose_name_has_a_space():
+    with pytest.raises(simdm.InputError, match="'wall depth': real: expected"):
+        named({"wall depth": {"real": [2, 1]}})
+
+
 def test_variables_and_bounds_exclude_each_other():
     with pytest.raises(simdm.InputError, match="lower: cannot go with variables"):
         named(lower=[0])

@@ -63,7 +63,7 @@ class BayesSettings:
                 f"one, not {count:,}."
             )
         if orders := [v.name for v in space.named if v.kind == "permutation"]:
-            raise InputError(f"bayes takes no permutation, as {orders[0]} is. Use coevolution.")
+            raise InputError(f"bayes takes no permutation, as {orders[0]} is. Use another method.")
         if space.earlier and len(space.earlier.variables) + self.evaluations > MAX_EVALUATIONS:
             cause = f"with the earlier ones, they pass the limit of {MAX_EVALUATIONS:,}."
             raise SettingError.at("evaluations", cause)

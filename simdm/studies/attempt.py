@@ -38,7 +38,7 @@ def _run(plan: Plan, expected: dict[str, str], with_log: bool, job: Job) -> Outc
     # A fresh scenario, so that no run inherits the state of another's problem.
     scenario = plan.document(job.task).overridden(job.scale).scenario()
     lines: list[bytes] = []
-    sink, findings = lines.append if with_log else len, Findings()
+    sink, findings = lines.append if with_log else len, Findings(scenario.tables)
     seed, planned = (
         seed_of(plan.design, job.task.replication, job.task.case),
         plan.cell(job.task).tables,

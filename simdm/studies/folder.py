@@ -56,6 +56,10 @@ def read_journal(folder: Path) -> Iterator[Record]:
         yield record
 
 
+def task_of(record: Record) -> tuple[str, str, int]:
+    return record["variant"], record["case"], record["replication"]
+
+
 def log_folder(folder: Path, variant: str, case: str, replication: int) -> Path:
     """A name that is safe on any system, and differs for any two cells."""
     words = re.sub(r"[^a-z0-9]+", "-", f"{variant} {case}".lower()).strip("-")[:60]

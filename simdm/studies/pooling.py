@@ -15,13 +15,14 @@ from moocore import is_nondominated
 
 from simdm.agents.artificial import BY_FIRST_WEIGHTS
 from simdm.agents.judge import gaps, regret
+from simdm.agents.values import VALUES
 from simdm.analysis.measures import GAP, measured
 from simdm.analysis.regret import SearchSummary
 from simdm.arrays import Matrix, Vector
-from simdm.configuration.imports import blamed
+from simdm.configuration.imports import blamed, reading_from
 from simdm.log import Event
 from simdm.problems.scale import Scale
-from simdm.scenarios.search_part import SearchPart
+from simdm.scenarios.reading import Document
 from simdm.studies.folder import Record
 from simdm.studies.manifest import as_stored
 from simdm.studies.plan import Plan, Task
@@ -37,17 +38,23 @@ Best = Callable[[tuple[float, ...]], tuple[float, list[float]]]
 class Findings:
     """A listener that keeps what pooling needs of a run."""
 
-    def __init__(self) -> None:
+    def __init__(self, tables: Mapping[str, Any]) -> None:
+        self._is_sampled = bool(tables.get("problem", {}).get("reference_front"))
         self._yardstick: dict[str, Any] = {}
         self._events: list[Event] = []
         self._found: list[Any] = []
         self._signs = np.ones(0)
 
+    @property
+    def _is_exact(self) -> bool:
+        """A user's reference front may be a mere sample, which a run can beat."""
+        return self._yardstick.get("front", "known") == "known" and not self._is_sampled
+
     def __call__(self, event: Event) -> None:
-        kind, is_exact = event["event"], self._yardstick.get("front", "known") == "known"
+        kind = event["event"]
         if kind == "problem":
             self._signs = np.where(event["maximize"], -1.0, 1.0)
-        elif kind == "population" and not is_exact:
+        elif kind == "population" and not self._is_exact:
             self._found += [event[key] for key in ("primary", "supportive", "recommended")]
         elif kind in ("profile", "drift", "assessment") and event["source"] == "decision_maker":
             self._yardstick |= {
@@ -59,7 +66,7 @@ class Findings:
     def result(self) -> Record:
         scale = self._yardstick.get("ideal") or []
         # With hidden objectives, the search's solutions lack some.
-        if self._yardstick.get("front", "known") == "known" or len(scale) != len(self._signs):
+        if self._is_exact or len(scale) != len(self._signs):
             return {"yardstick": self._yardstick}
         found = _front(
             np.vstack([np.reshape(f, (-1, len(scale))) for f in self._found]), self._signs
@@ -84,16 +91,13 @@ def _scores(plan: Plan, tasks: Sequence[Task], known: Mapping[Task, Record]) -> 
         replications[task.replication].append(task)
     everyone = _front(_found_by(tasks, known), signs)
     shared = everyone[:: -(-len(everyone) // MOST_POOLED)]
-    parts: dict[Any, SearchPart] = {}
     for own in replications.values():
         pool = (
             shared if len(shared) == len(everyone) else np.vstack([shared, _found_by(own, known)])
         )
         for task in own:
             record = known[task]
-            if (key := (task.variant, repr(record["drawn"]))) not in parts:
-                parts[key] = plan.document(task).scenario().search
-            best = _best_in(pool, parts[key], record["yardstick"])
+            best = _best_in(pool, plan.document(task), record["yardstick"])
             yield task._asdict() | _rescored(record, best)
 
 
@@ -105,9 +109,10 @@ def _front(objectives: Matrix, signs: Vector) -> Matrix:
     return objectives[is_nondominated(objectives * signs)]
 
 
-def _best_in(pool: Matrix, part: SearchPart, yardstick: Record) -> Best:
+def _best_in(pool: Matrix, document: Document, yardstick: Record) -> Best:
     scaled = Scale(np.array(yardstick["ideal"]), np.array(yardstick["nadir"]))(pool)
-    choice = part.decision_maker.value
+    with reading_from(document.origin):  # Not the whole scenario, which may evaluate the problem.
+        choice = VALUES.choose(document.tables.get("decision_maker", {}).get("value", {}))
     value = choice.build(objectives=pool.shape[1])
 
     @cache
@@ -132,7 +137,7 @@ def _rescored(record: Record, best: Best) -> Record:
     for event in map(dict, events):
         weights = tuple(event.get("weights", weights))
         if GAP in event:
-            event[GAP] = event["cost"] - lower(weights, event["best"])
+            event[GAP] = event["cost"] - lower(weights, event["cost"] - event[GAP])
         if event.get("optimum") is not None:
             optimum = lower(weights, event["optimum"])
             event |= gaps(event["cost"], event["best"], event["mean"], optimum)

@@ -1,6 +1,6 @@
 """A study's results. Opening them runs no code that they name."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 from simdm.analysis import tables, tidy
-from simdm.analysis.measures import GAP
 from simdm.configuration.imports import Origin
 from simdm.errors import InputError, SimdmError
 from simdm.files import write_atomically
@@ -26,8 +25,10 @@ from simdm.studies.folder import (
     Record,
     read_journal,
     read_json,
+    task_of,
     write_json,
 )
+from simdm.studies.scores import scored, yardstick_notes
 
 if TYPE_CHECKING:
     import pandas
@@ -49,9 +50,11 @@ class Study:
     ) -> "Study":
         """Number the runs by their place in the plan, whatever the order in which they ended."""
         places = {(c["variant"], c["case"]): i for i, c in enumerate(manifest["cells"], 1)}
-        pooled = {_key(score): score for score in manifest.get(POOLED, ())}
+        pooled = {task_of(score): score for score in manifest.get(POOLED, ())}
         numbered = {
-            (record["replication"] - 1) * len(places) + place: _scored(record, pooled)
+            (record["replication"] - 1) * len(places) + place: scored(
+                record, pooled.get(task_of(record))
+            )
             for record in records
             if (place := places.get((record["variant"], record["case"])))
             and record["replication"] <= manifest["replications"]
@@ -79,7 +82,7 @@ class Study:
         about["failed"] = [{key: run[key] for key in shown} for run in self.failed]
         sound = [run for run in self.runs if "error" not in run]
         found = analyse(sound, self.manifest, complete=len(sound) == planned)
-        found["notes"] += [*self.manifest.get("notes", []), *_yardstick_notes(sound)]
+        found["notes"] += [*self.manifest.get("notes", []), *yardstick_notes(sound)]
         found["groups"] = self.manifest.get("groups", {})
         found["participants"] = [
             {key: run[key] for key in ("run", "participant", "variant")} | run["outcome"]
@@ -180,45 +183,6 @@ class Study:
         except InputError:
             return None
         return stored if stored.get("digest") == self._digest else None
-
-
-def _key(run: Record) -> tuple[Any, ...]:
-    return run["variant"], run["case"], run["replication"]
-
-
-def _scored(record: Record, pooled: Mapping[Any, Record]) -> Record:
-    """A run against its group's pooled front. Alone, a gap to its own best compares nothing."""
-    if "error" in record:
-        return record
-    run = {key: value for key, value in record.items() if key not in ("findings", "given")}
-    score = pooled.get(_key(run), {"measures": {}, "curves": {}})
-    if "findings" in record:
-        run["also_found"] = score.get("also_found")
-
-    def rescored(own: Mapping[str, Any], again: Mapping[str, Any]) -> dict[str, Any]:
-        return {name: again.get(name, own[name]) for name in own if name != GAP or name in again}
-
-    curves = [c | {"values": rescored(c["values"], score["curves"])} for c in run["curves"]]
-    return run | {"measures": rescored(run["measures"], score["measures"]), "curves": curves}
-
-
-def _yardstick_notes(runs: Sequence[Record]) -> Iterator[str]:
-    pooled = {run["yardstick"]["front"] for run in runs if run.get("also_found") is not None}
-    if "searched" in pooled:
-        yield (
-            "Where the front is not known exactly, regret is measured against the best that a "
-            "separate search or any run of the case found."
-        )
-    if "seen" in pooled:
-        yield (
-            f"{GAP} is measured against the best that any run of the case evaluated. It compares "
-            "the variants, but is no regret: the true optimum is unknown."
-        )
-    if any(run.get("also_found", ()) is None for run in runs):
-        yield "The runs' findings are pooled into one yardstick only when the study has finished."
-    if unknown := [run for run in runs if "regret_unknown" in run]:
-        first = "In run {run}, {regret_unknown}".format_map(unknown[0])
-        yield f"Regret is unknown in {len(unknown):,} of the runs, which are left out. {first}"
 
 
 def _agree(now: float | None, then: float | None) -> bool:

@@ -1,6 +1,6 @@
 """Running what a study still lacks."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
@@ -34,7 +34,7 @@ def conduct(
         known: dict[Task, Record] = {}
         if out:
             stack.enter_context(folders.owned(out))
-            known = _by_task(folders.read_journal(out))
+            known = {Task(*folders.task_of(record)): record for record in folders.read_journal(out)}
         pending = [
             task for task in plan.tasks() if not _is_done(task, known, out if logs else None)
         ]
@@ -91,10 +91,6 @@ def _outcome(future: Future[Outcome]) -> Outcome:
     except Exception as error:
         cause = f"{type(error).__name__}: {error}"
         raise SimdmError(f"the workers failed ({cause}). Repeat the study to resume.") from error
-
-
-def _by_task(found: Iterable[Record]) -> dict[Task, Record]:
-    return {Task(*(record[key] for key in Task._fields)): record for record in found}
 
 
 def _is_done(task: Task, known: dict[Task, Record], logs_in: Path | None) -> bool:

@@ -130,3 +130,14 @@ def test_what_one_run_finds_counts_for_all_after_a_change_of_mind_too(tmp_path):
         good["gap_to_best_evaluated"] - good["cost"]
     )
     assert study.runs[0]["curves"][0]["values"]["gap_to_best_evaluated"][-1] > 0
+
+
+def test_a_reference_front_that_one_variant_beats_is_improved_for_all(tmp_path):
+    poor = "[variants.poor]\nsearch = { generations = 3, population = 4 }"
+    changes = {"problem.reference_front": [[0, 1], [0.8, 0.8], [1, 0]], "replications": 1}
+    source = written(tmp_path, BASE.partition("[variants")[0] + f"{poor}\n{CHEAP}")
+
+    poor, good = (run["measures"] for run in simdm.study(source, jobs=1, overrides=changes).runs)
+
+    assert poor["optimum"] == pytest.approx(good["optimum"], rel=1e-12)
+    assert poor["optimum"] == pytest.approx(WEIGHTS.prod() / np.hypot(*WEIGHTS), rel=1e-3)

@@ -1,96 +1,130 @@
 """One sorter's scores on a real log: for each user and day, with intervals."""
 
 from collections import defaultdict
+from dataclasses import dataclass, field
+from math import ceil
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 
+from simdm.analysis.statistics import clustered
+from simdm.analysis.usage import is_scored
 from simdm.arrays import Matrix
 from simdm.log import Event
 
 DAY = 86400
-METRICS = ("hit@1", "hit@4", "mrr")
+METRICS = ("hit@1", "hit@4", "mrr", "hit_rate", "keystrokes")
 ENOUGH_USERS = 20
 """With fewer users than this, an interval is over their days, and speaks for them alone."""
+POWER = 0.8
+
+Sums = list[float]
+"""The number of taps, and the sum of each of the `METRICS`."""
 
 
+@dataclass
 class Scores:
-    """Listens to a run in which no user taps one item twice running. First taps are not scored."""
+    """Listens to a run."""
 
-    def __init__(self) -> None:
-        self._days: dict[str, defaultdict[int, list[float]]] = {}
-        """For each user and day: the taps, and the sum of each of the `METRICS`."""
+    metrics: tuple[str, ...] = METRICS
+    day: float = DAY
+    """The seconds of one cluster of a user's taps."""
+    days: dict[str, dict[int, Sums]] = field(default_factory=dict)
+    by_age: dict[int, Sums] = field(default_factory=dict)
+    """By the highest power of 2 in the number of taps that the user had made before."""
+
+    def __post_init__(self) -> None:
+        self._latest: dict[str, tuple[str, int]] = {}
 
     def __call__(self, event: Event) -> None:
         if event["event"] != "selection":
             return
-        if (days := self._days.get(event["user"])) is None:
-            self._days[event["user"]] = defaultdict(lambda: [0, 0, 0, 0.0])
+        last, age = self._latest.get(user := event["user"], (None, 0))
+        self._latest[user] = event["item"], age + 1
+        if not is_scored(event, last):
             return
-        sums = days[int(event["time"] // DAY)]
-        sums[0] += 1
-        if rank := event["rank"]:
-            sums[1] += rank == 1
-            sums[2] += rank <= 4
-            sums[3] += 1 / rank
+        rank, days = event["rank"], self.days.setdefault(user, {})
+        for tallies, key in (days, int(event["time"] // self.day)), (self.by_age, age.bit_length()):
+            sums = tallies.get(key) or tallies.setdefault(key, [0.0] * (1 + len(METRICS)))
+            sums[0] += 1
+            sums[5] += event.get("keystrokes", 0)
+            if rank:
+                sums[1] += rank == 1
+                sums[2] += rank <= 4
+                sums[3] += 1 / rank
+                sums[4] += event["position"] is not None
 
     @property
     def unit(self) -> str:
         """What is taken to be independent. Taps are not: they come in runs of one habit."""
-        return "users" if sum(map(bool, self._days.values())) >= ENOUGH_USERS else "user-days"
+        if len(self.days) >= ENOUGH_USERS:
+            return "users"
+        return "user-days" if self.day == DAY else f"blocks of {self.day:g} taps"
 
     def by_user(self) -> dict[str, dict[str, float]]:
-        return {user: _means(sums) for user, sums in self._user_sums().items()}
+        return {user: self._means(sums) for user, sums in self._user_sums().items()}
 
     def by_day(self) -> dict[int, dict[str, float]]:
         """The means of all users on each day with taps, by its number since 1970."""
         pooled: defaultdict[int, Matrix] = defaultdict(lambda: np.zeros(1 + len(METRICS)))
-        for days in self._days.values():
+        for _, days in sorted(self.days.items()):
             for day, sums in days.items():
                 pooled[day] += sums
-        return {day: _means(pooled[day]) for day in sorted(pooled)}
+        return {day: self._means(pooled[day]) for day in sorted(pooled)}
+
+    def cold_start(self) -> dict[str, list[float]]:
+        """The scores after 1, 2 to 3, 4 to 7... earlier taps of a user, and the `count` of each."""
+        bins = {
+            2 ** (bits - 1): self._means(np.array(s)) for bits, s in sorted(self.by_age.items())
+        }
+        curves = {metric: [means[metric] for means in bins.values()] for metric in self.metrics}
+        return {"taps": list(bins), "count": [means["taps"] for means in bins.values()], **curves}
 
     def intervals(self) -> dict[str, list[float] | None]:
         """The 95% interval of each metric."""
-        estimates = _estimates(self._clusters(), lowest=0)
-        return {metric: estimate["interval"] for metric, estimate in estimates.items()}
+        taps, *sums = self._clusters().T
+        return {
+            metric: clustered(own, taps, (0, np.inf if metric == "keystrokes" else 1))["interval"]
+            for metric, own in zip(self.metrics, sums, strict=False)
+        }
 
     def lead_over(self, other: "Scores") -> dict[str, dict[str, Any]]:
-        """The difference in each metric on the same taps, with its paired 95% interval."""
+        """How much better each metric is on the same taps, with its paired 95% interval."""
         clusters = self._clusters()
-        clusters[:, 1:] -= other._clusters()[:, 1:]
-        return _estimates(clusters, lowest=-1)
+        leads = (clusters - other._clusters()).T[1:]
+        return {
+            metric: clustered(-lead, clusters[:, 0])
+            if metric == "keystrokes"
+            else clustered(lead, clusters[:, 0], (-1, 1))
+            for metric, lead in zip(self.metrics, leads, strict=False)
+        }
+
+    def units_to_confirm(self, other: "Scores", metric: str) -> int | None:
+        """The size of each arm of an A/B test that finds this lead at the 5% level, 4 times in 5.
+
+        n = (z_0.975 + z_0.8)^2 (s_1^2 + s_2^2) / lead^2, where s is the spread of one unit's part
+        in the pooled mean. The arms have different users, so nothing is paired.
+        """
+        means, variance = [], 0.0
+        for clusters in (self._clusters(), other._clusters()):
+            taps, sums = clusters[:, 0], clusters[:, 1 + METRICS.index(metric)]
+            means.append(sums.sum() / taps.sum())
+            variance += ((sums - means[-1] * taps) ** 2).sum() / taps.mean() ** 2
+        if len(taps) < 2 or not (lead := means[0] - means[1]):
+            return None
+        z = NormalDist().inv_cdf(0.975) + NormalDist().inv_cdf(POWER)
+        return max(2, ceil(z**2 * variance / (len(taps) - 1) / lead**2))
+
+    def _means(self, sums: Matrix) -> dict[str, float]:
+        means = zip(self.metrics, (sums[1:] / sums[0]).tolist(), strict=False)
+        return {"taps": int(sums[0]), **dict(means)}
 
     def _user_sums(self) -> dict[str, Matrix]:
-        users = sorted(self._days.items())
-        return {user: np.sum(list(days.values()), axis=0) for user, days in users if days}
+        users = sorted(self.days.items())
+        return {user: np.sum(list(days.values()), axis=0) for user, days in users}
 
     def _clusters(self) -> Matrix:
         if self.unit == "users":
             return np.array(list(self._user_sums().values()))
-        return np.array([sums for _, days in sorted(self._days.items()) for sums in days.values()])
-
-
-def _means(sums: Matrix) -> dict[str, float]:
-    return {"taps": int(sums[0]), **dict(zip(METRICS, (sums[1:] / sums[0]).tolist(), strict=True))}
-
-
-def _estimates(clusters: Matrix, lowest: float) -> dict[str, dict[str, Any]]:
-    """Pooled means m = sum(y) / sum(n), with Student's intervals, or None for a single cluster.
-
-    Over c clusters, var(m) = c / (c - 1) sum((y - m n)^2) / sum(n)^2: the variance of a ratio
-    estimate in cluster sampling (Cochran, Sampling Techniques, 1977).
-    """
-    from scipy.special import stdtrit
-
-    taps, sums, count = clusters[:, :1], clusters[:, 1:], len(clusters)
-    means = sums.sum(axis=0) / taps.sum()
-    intervals = [None] * len(METRICS)
-    if count > 1:
-        spread = np.sqrt(count / (count - 1) * ((sums - means * taps) ** 2).sum(axis=0))
-        margins = stdtrit(count - 1, 0.975) * spread / taps.sum()
-        intervals = np.c_[means - margins, means + margins].clip(lowest, 1).tolist()
-    return {
-        metric: {"mean": mean, "interval": interval}
-        for metric, mean, interval in zip(METRICS, means.tolist(), intervals, strict=True)
-    }
+        return np.array([sums for _, days in sorted(self.days.items()) for sums in days.values()])

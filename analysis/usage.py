@@ -24,8 +24,14 @@ class _User:
     since_change: int = 0
 
 
+def is_scored(selection: Event, last_item: str | None) -> bool:
+    """Not a user's first tap, nor one on the item already open unless the screen could show it."""
+    could_show = last_item != selection["item"] or "repeat" in selection
+    return last_item is not None and could_show and "unscored" not in selection
+
+
 class UsageSummary:
-    """Listens to a run. A user's first tap, and a tap on the item already open, are not scored."""
+    """Listens to a run."""
 
     def __init__(self) -> None:
         self._users: defaultdict[str, _User] = defaultdict(_User)
@@ -42,7 +48,7 @@ class UsageSummary:
         elif kind == "selection":
             user = self._users[event["user"]]
             self._taps += 1
-            if user.item is not None and user.item != event["item"]:
+            if is_scored(event, user.item):
                 self._score(event)
             user.item = event["item"]
         elif kind == "drift" and "user" in event:
@@ -53,6 +59,8 @@ class UsageSummary:
         user, hit = self._users[selection["user"]], selection["position"] is not None
         self._hits += hit
         self._ranks[selection["rank"]] += 1
+        if "keystrokes" in selection:
+            self._counts["keystrokes"] += selection["keystrokes"]
         if "wanted" in selection:
             # A screen causes the taps of those who settle, so the curves follow what was wanted.
             hit = selection["wanted"] in user.screen

@@ -19,8 +19,8 @@ from river import linear_model, optim
 from simdm.agents.mobile.recorded import switches
 from simdm.evaluation.scoring import evaluate
 from simdm.suggestions import Sorter, sorter
-from simdm.suggestions.choice_model import GAP_CUTS
 from simdm.suggestions.readers import read_log
+from simdm.suggestions.weights import GAP_CUTS
 
 Tap = tuple[float, str]
 METRICS = ("hit@1", "hit@4", "mrr")

@@ -1,22 +1,24 @@
-"""The suggestion part of a scenario."""
+"""The `[mobile_users]` table of a scenario."""
 
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from simdm.agents.mobile.drift import HABIT_DRIFTS
 from simdm.agents.mobile.habits import Habits, RandomHabits
 from simdm.agents.mobile.population import Population
+from simdm.agents.mobile.recorded import aliases
 from simdm.configuration.imports import current_origin
-from simdm.configuration.settings import SettingError, Settings, within
+from simdm.configuration.settings import SettingError, within
 from simdm.errors import InputError, near_miss
+from simdm.tables import Dialect
 
 MAX_TAPS = 100_000_000
 MAX_USER_DAYS = 1_000_000
 MAX_ITEMS_OF_ALL = 5_000_000
 
 
-class HabitsFromLog(Settings):
+class HabitsFromLog(Dialect):
     """`[mobile_users.habits]` as a real person's. A run stores the fitted numbers in its place."""
 
     log: str
@@ -29,8 +31,8 @@ class HabitsFromLog(Settings):
     """The same for times."""
     item_column: str | None = None
     """The same for items."""
-    day_first: bool | None = None
-    """Whether 01/02/2024 is in February, if no other date in the log settles it."""
+    names: bool = False
+    """Whether the run may hold the items' names, if the log is a shell's or browser's history."""
 
     def fit(self) -> Habits:
         from simdm.agents.mobile.fitting import fit_habits
@@ -39,13 +41,14 @@ class HabitsFromLog(Settings):
         origin = current_origin()
         if origin.allowed is not None:
             raise SettingError.at("log", "a run's record holds fitted numbers, and names no file.")
-        users = read_log(
+        log = read_log(
             origin.folder / self.log,
             user=self.user_column,
             time=self.time_column,
             item=self.item_column,
-            day_first=self.day_first,
-        ).users
+            **self.model_dump(include=set(Dialect.model_fields), exclude_unset=True),
+        )
+        users = log.users
         if self.user is None and len(users) > 1:
             cause = f"{self.log} has {len(users):,} users. Name one, such as {next(iter(users))!r}."
             raise SettingError.at("user", cause)
@@ -53,8 +56,13 @@ class HabitsFromLog(Settings):
         if name not in users:
             hint = near_miss(name, list(users)[:20])
             raise SettingError.at("user", f"{self.log} has no user {name!r}. {hint}")
+        if not log.timed:
+            raise SettingError.at("log", f"{self.log} has no times, which a fit needs.")
         try:
-            return fit_habits(users[name].times, users[name].items)
+            items = users[name].items
+            if log.private and not self.names:
+                items = list(map(aliases("item"), items))
+            return fit_habits(users[name].times, items)
         except InputError as error:
             raise SettingError.at("log", f"{self.log}: user {name!r}: {error}") from None
 
@@ -66,6 +74,12 @@ class MobileUsers(Population):
     """Whether the users' sorters learn from one another, through one shared prior."""
     offer_new: bool = False
     """With a prior: whether a screen may show items that only other users have opened."""
+    repeats: bool = False
+    """Whether the screen may show the item chosen last, so that a repeat of it is scored."""
+    typing: bool = False
+    """Whether users type the name of an item until it shows. The sorter learns what they typed."""
+    memory: Annotated[float, Field(gt=0)] = 4.0
+    """The gigabytes that the users and their sorters may be expected to need."""
 
     @field_validator("habits", mode="before")
     @classmethod
@@ -81,7 +95,7 @@ class MobileUsers(Population):
 
     @model_validator(mode="after")
     def _check_sense(self) -> Self:
-        if self.offer_new and not self.prior:
+        if self.offer_new and not (self.prior or self.recorded):
             raise SettingError.at("offer_new", "new items come from the prior. Set prior = true.")
         day = self.drift.settings.get("day") if self.drift.kind in HABIT_DRIFTS.members else None
         if day is not None and day >= self.days:

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -26,13 +28,14 @@ class ArtificialUser:
         self._rng = rng
         self._recent = [""]  # The items last wanted, newest first.
         self._time = 0.0
+        self._look = Look(0.0)
         self._steps = self._live(changes, days * DAY)
 
     def next_step(self) -> Step | None:
         return next(self._steps, None)
 
     def choose(self, screen: Sequence[str]) -> Tap:
-        return Tap(self._time, self._recent[0])
+        return Tap(self._time, self._recent[0], self._look.context, None, self._look.candidates)
 
     def _live(self, changes: Changes, end: float) -> Iterator[Step]:
         for day, habits in changes:
@@ -53,21 +56,35 @@ class ArtificialUser:
         due = time = self._time
         while (due := _next_session(habits.sessions, due, rng.standard_exponential())) < until:
             motives, time = habits.opening, max(time, due)
+            place = list(habits.places)[rng.integers(len(habits.places))] if habits.places else None
             for gap in rng.lognormal(0, GAP_SPREAD, rng.geometric(1 / habits.taps_per_session)):
                 if time >= until:
                     break
                 self._time = time
-                self._want(motives)
-                yield Look(time)
+                self._want(motives, place)
+                self._look = Look(
+                    time, {"place": place} if place else None, None, self._candidates()
+                )
+                yield self._look
                 motives = habits.within
                 time += habits.gap * float(gap)
         self._time = until
 
-    def _want(self, motives: Sequence[float]) -> None:
+    def _candidates(self) -> list[str] | None:
+        if (share := self._habits.available) == 1:
+            return None
+        items = self._habits.popularity
+        return sorted({self._recent[0], *compress(items, self._rng.random(len(items)) < share)})
+
+    def _want(self, motives: Sequence[float], place: str | None) -> None:
         habits, recent, random = self._habits, self._recent, self._rng.random
         current = recent[0]
         item = None
-        match _index(motives, random()):
+        if habits.repeats and current and random() < habits.repeats:
+            return
+        match None if place and random() < habits.by_place else _index(motives, random()):
+            case None if place:
+                item = _pick(habits.places[place], current, random())
             case 0:
                 back = 1 + _index(habits.returns, random())
                 # An abandoned item is not returned to, however recent.
@@ -99,7 +116,7 @@ class ReactingUser:
     def choose(self, screen: Sequence[str]) -> Tap:
         wish = self._user.choose(screen)
         item, noticed = self._reaction.respond(wish.item, screen, self._places, self._rng)
-        return Tap(wish.time, item, {"wanted": wish.item, "noticed": noticed})
+        return replace(wish, item=item, hidden={"wanted": wish.item, "noticed": noticed})
 
 
 def _next_session(hourly: Sequence[float], time: float, budget: float) -> float:

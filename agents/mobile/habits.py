@@ -31,6 +31,7 @@ Gap = Annotated[float, Field(ge=0.01, le=HOUR)]
 
 # The share of a day's sessions in each hour: few at night, and most in the evening.
 _WAKING = np.array([2, 1, 0.5, 0.3, 0.3, 1, 3, 5, 6, 6, 6, 6, 7, 6, 6, 6, 6, 7, 7, 8, 8, 8, 6, 4])
+_PLACES = ("home", "work", "car", "gym", "shop")
 _APPS = (
     "alarm bank books browser calculator calendar camera chat clock contacts files fitness food "
     "forum games home mail maps meetings messages music news notes parking phone photos podcasts "
@@ -63,6 +64,14 @@ class Habits(Settings):
     """The mean number of taps in a burst of use."""
     gap: Gap
     """The median seconds between two taps of a session."""
+    places: dict[str, Shares] = Field(default_factory=dict)
+    """The favourites of each place. A session is in one of them, which the sorter is told."""
+    by_place: Share = 0.0
+    """The chance that a tap goes to a favourite of the place, before any other motive."""
+    repeats: Share = 0.0
+    """The chance that a tap is on the current item again, before even that."""
+    available: Share = 1.0
+    """The chance that an item besides the wanted one is a candidate, as on a share sheet."""
 
     @property
     def items(self) -> int:
@@ -90,6 +99,7 @@ class Habits(Settings):
             popularity=rename(self.popularity),
             sequences={names.get(a, a): rename(after) for a, after in self.sequences.items()},
             time_of_day=[rename(part) for part in self.time_of_day],
+            places={place: rename(shares) for place, shares in self.places.items()},
         )
 
     def shuffled(self, share: float, rng: np.random.Generator) -> "Habits":
@@ -114,6 +124,7 @@ class Habits(Settings):
                 for a in self.sequences | other.sequences
             },
             time_of_day=list(map(blend, self.time_of_day, other.time_of_day)),
+            places={p: blend(own, other.places.get(p, {})) for p, own in self.places.items()},
         )
 
     def paced(self, factor: float) -> "Habits":
@@ -162,6 +173,14 @@ class RandomHabits(Settings):
     """The weight of opening a favourite of this part of the day."""
     popularity: Share = 0.15
     """The weight of opening an item by its popularity alone."""
+    places: Annotated[int, Field(ge=0, le=100)] = 0
+    """How many places a user has, each with its own favourites. The sorter is told the place."""
+    by_place: Share = 0.5
+    """With places: the chance that a tap goes to a favourite of the place, before other motives."""
+    repeats: Share = 0.0
+    """The chance that a tap is on the current item again, before even that."""
+    available: Share = 1.0
+    """The chance that an item besides the wanted one is a candidate, as on a share sheet."""
 
     @model_validator(mode="after")
     def _check_motives(self) -> Self:
@@ -182,6 +201,7 @@ class RandomHabits(Settings):
             distinct = [items[i] for i in dict.fromkeys(row) if i != without]
             return normalised(dict(zip(distinct, (4, 2, 1), strict=False)))
 
+        places = [*_PLACES, *(f"place{n}" for n in range(len(_PLACES), self.places))][: self.places]
         opening = [self.returns / 4, self.sequences / 4, self.time_of_day, self.popularity]
         sessions = self.taps_per_day / self.taps_per_session * _WAKING / _WAKING.sum()
         return Habits.model_construct(
@@ -194,4 +214,8 @@ class RandomHabits(Settings):
             sessions=sessions.tolist(),
             taps_per_session=self.taps_per_session,
             gap=self.gap,
+            places={place: favourites(rng.choice(self.items, 3).tolist()) for place in places},
+            by_place=self.by_place,
+            repeats=self.repeats,
+            available=self.available,
         )

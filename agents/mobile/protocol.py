@@ -4,15 +4,22 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from simdm.suggestions import Tap
+
+__all__ = ["SOURCE", "Change", "Leave", "Look", "MobileUser", "Step", "Tap"]
+
 SOURCE = "mobile_user"
 """The `source` of the events that tell what a user did or became."""
 
 
 @dataclass(slots=True)
 class Look:
-    """The user looks at the screen at this time, in Unix seconds."""
+    """The user looks at the screen at this time, in Unix seconds. It is drawn for the rest."""
 
     time: float
+    context: Mapping[str, str] | None = None
+    query: str | None = None
+    candidates: Sequence[str] | None = None
 
 
 @dataclass(slots=True)
@@ -31,16 +38,6 @@ class Leave:
 Step = Look | Change | Leave
 
 
-@dataclass(slots=True)
-class Tap:
-    """The user opens an item, from the screen or by searching for it."""
-
-    time: float
-    item: str
-    hidden: Mapping[str, Any] | None = None
-    """What only the analysis may know, such as the item that the user really wanted."""
-
-
 class MobileUser(Protocol):
     """One person with a screen of suggestions. Either call may block until a live person acts."""
 
@@ -48,4 +45,4 @@ class MobileUser(Protocol):
         """What the user does next, or None if nothing more is known. Times never go back."""
 
     def choose(self, screen: Sequence[str]) -> Tap | None:
-        """Answer a `Look` with a tap at that time or later, or with None if none is known."""
+        """Answer a `Look` with a tap at that time or later, or with None to go on without."""

@@ -1,61 +1,43 @@
 """Users who repeat what a run's log or a real usage log says they did."""
 
 import sys
-from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, compress
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain, compress, count
 from operator import ne
 from typing import Any
 
 from simdm.agents.mobile.protocol import SOURCE, Change, Leave, Look, MobileUser, Step, Tap
 from simdm.errors import InputError
-from simdm.log import Event
+from simdm.log import Event, content_of
 
-HIDDEN = ("wanted", "noticed", "receipt")
-_ENVELOPE = frozenset({"seq", "time", "event", "source", "user", "tick", "check"})
+HIDDEN = ("wanted", "noticed", "receipt", "shown", "unscored")
 _LATEST = 1e12
 
 
 class RecordedUser:
-    """Taps that no screen can sway, kept in columns so that millions fit in memory."""
+    """Steps that no screen can sway. A tap follows its look, and a whole record ends by leaving."""
 
-    def __init__(self) -> None:
-        self.looks = array("d")
-        self.times = array("d")
-        self.items: list[str] = []
-        self.hidden: dict[int, Mapping[str, Any]] = {}
-        self.changes: defaultdict[int, list[Change]] = defaultdict(list)
-        """The changes that come before each look, by its number."""
-        self.complete = False
-        self._tap = 0
-        self._steps = self._recall()
+    def __init__(self, steps: Iterable[Step | Tap] = ()) -> None:
+        self.steps = steps
+        self._coming = iter(steps)
+        self._next = next(self._coming, None)
 
     @classmethod
     def tapping(cls, times: Iterable[float], items: Iterable[str]) -> "RecordedUser":
         """A user who looks and taps in the same instant, at times that are in order."""
-        user = cls()
-        user.looks = user.times = array("d", times)
-        user.items = list(items)
-        user.complete = True
-        return user
+        pairs = ((Look(time), Tap(time, item)) for time, item in zip(times, items, strict=True))
+        return cls(chain(chain.from_iterable(pairs), [Leave()]))
 
     def next_step(self) -> Step | None:
-        return next(self._steps, None)
+        step, self._next = self._next, next(self._coming, None)
+        return Look(step.time) if isinstance(step, Tap) else step
 
     def choose(self, screen: Sequence[str]) -> Tap | None:
-        if (tap := self._tap) >= len(self.items):
+        if not isinstance(tap := self._next, Tap):
             return None
-        return Tap(self.times[tap], self.items[tap], self.hidden.get(tap))
-
-    def _recall(self) -> Iterator[Step]:
-        for tap, time in enumerate(self.looks):
-            yield from self.changes.get(tap, ())
-            self._tap = tap
-            yield Look(time)
-        yield from self.changes.get(len(self.looks), ())
-        if self.complete:
-            yield Leave()
+        self._next = next(self._coming, None)
+        return tap
 
 
 def switches(times: Sequence[float], items: Sequence[str]) -> tuple[list[float], list[str]]:
@@ -64,32 +46,34 @@ def switches(times: Sequence[float], items: Sequence[str]) -> tuple[list[float],
     return list(map(float, compress(times, first))), list(compress(items, first))
 
 
+def aliases(noun: str) -> Callable[[str], str]:
+    """Names each text "noun 1", "noun 2"... in order of first use, to keep it out of a run."""
+    return defaultdict[str, str](map(f"{noun} {{}}".format, count(1)).__next__).__getitem__
+
+
 def recorded_users(events: Iterable[Event]) -> Mapping[str, MobileUser]:
     """The users of a run, from its events alone. With the same sorter they repeat every event."""
-    users: defaultdict[str, RecordedUser] = defaultdict(RecordedUser)
+    records: defaultdict[str, list[Step | Tap]] = defaultdict(list)
     for event in events:
         if event["event"] == "finished":
-            for user in users.values():
-                user.complete = True
+            for steps in records.values():
+                steps += [] if steps[-1] == Leave() else [Leave()]
         elif event["event"] in ("suggestion", "pheromone") or event.get("source") == SOURCE:
-            _record(event, users[_text(event, "user")])
-    return dict(users)
+            records[_text(event, "user")].append(_step(event))
+    return {name: RecordedUser(steps) for name, steps in records.items()}
 
 
-def _record(event: Event, user: RecordedUser) -> None:
+def _step(event: Event) -> Step | Tap:
+    setting: list[Any] = [event.get(key) for key in ("context", "query", "candidates")]
     match event["event"]:
         case "suggestion":
-            user.looks.append(_time(event))
+            return Look(_time(event), *setting)
         case "selection":
-            if hidden := {key: event[key] for key in HIDDEN if key in event}:
-                user.hidden[len(user.items)] = hidden
-            user.times.append(_time(event))
-            user.items.append(_text(event, "item"))
+            hidden = {key: event[key] for key in HIDDEN if key in event}
+            return Tap(_time(event), _text(event, "item"), *setting, hidden=hidden or None)
         case "drift":
-            state = {key: value for key, value in event.items() if key not in _ENVELOPE}
-            user.changes[len(user.looks)].append(Change(_time(event), state))
-        case "pheromone":
-            user.complete = True
+            return Change(_time(event), content_of(event, "user", "tick"))
+    return Leave()
 
 
 def _text(event: Event, key: str) -> str:

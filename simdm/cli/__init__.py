@@ -21,6 +21,7 @@ _COMMANDS = {
     "study": "study:study",
     "report": "report:report",
     "evaluate": "evaluate:evaluate",
+    "tune": "evaluate:tune",
     "serve": "serve:serve",
 }
 

@@ -10,25 +10,25 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from simdm.analysis.hits import BLOCK
+from simdm.analysis.report.content import percent
+from simdm.analysis.scores import DAY
+from simdm.analysis.sentences import first_day, usage_headline, usage_sentences
 
-DAY = 86400
 ROWS = 14
 BAR = 25
-CHANGES_TOLD = 3
 
 
 def usage_summary(summary: Mapping[str, Any]) -> RenderableType:
     """The hit rate over time with the changes marked, then the figures of the whole run."""
+    headline = Text(f"{usage_headline(summary)}.")
     if not summary["scored_taps"]:
-        return Text(f"{summary['taps']:,} taps, none of which could have been predicted.")
-    start = summary["hit_rate_over_time"]["time"][0] // DAY * DAY
-    changes = [_change(change, start) for change in summary["habit_changes"][:CHANGES_TOLD]]
-    return Group(_timeline(summary, start), *map(Text, changes + _totals(summary)))
-
-
-def percent(share: float | None) -> str:
-    return "-" if share is None else f"{share:.1%}"
+        return headline
+    totals = (
+        f"{summary['taps']:,} taps: {percent(summary['hit@1'])} at the top of the screen, "
+        f"MRR {summary['mrr']:.3f}, stability {percent(summary['stability'])}."
+    )
+    timeline = _timeline(summary, first_day(summary["hit_rate_over_time"]))
+    return Group(timeline, headline, *map(Text, [*usage_sentences(summary), totals]))
 
 
 def _timeline(summary: Mapping[str, Any], start: float) -> Table:
@@ -56,27 +56,3 @@ def _timeline(summary: Mapping[str, Any], start: float) -> Table:
             "habits change" if row in changed else "",
         )
     return table
-
-
-def _change(change: Mapping[str, Any], start: float) -> str:
-    taps = change["taps_to_recover"]
-    outcome = {None: "no recovery seen", 0: "no lasting dip"}.get(taps, f"back after {taps} taps")
-    return (
-        f"Change on day {round((change['time'] - start) / DAY, 1):g}: {percent(change['before'])} "
-        f"before, {percent(change['curve'][0])} in the next {BLOCK} taps, {outcome}."
-    )
-
-
-def _totals(summary: Mapping[str, Any]) -> list[str]:
-    lines = [
-        f"{summary['taps']:,} taps: {percent(summary['hit_rate'])} on the screen, "
-        f"{percent(summary['hit@1'])} at its top, MRR {summary['mrr']:.3f}, "
-        f"stability {percent(summary['stability'])}."
-    ]
-    if "settled" in summary:
-        lines.append(
-            f"The wanted item was shown for {percent(summary['wanted_hit_rate'])}; users settled "
-            f"for another in {percent(summary['settled'])} and searched in "
-            f"{percent(summary['searched'])}."
-        )
-    return lines

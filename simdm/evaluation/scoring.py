@@ -1,169 +1,168 @@
 """Sorters scored on a real usage log, through the same clock and events as a simulation."""
 
-import re
-from collections.abc import Callable, Iterable, Mapping
-from datetime import date, timedelta
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import orjson
-
-from simdm.agents.mobile.recorded import RecordedUser, switches
-from simdm.analysis.scores import DAY, METRICS, Scores
-from simdm.configuration.settings import explained
-from simdm.errors import InputError
-from simdm.evaluation.compared import ComparedSorter, sorters_to_compare
-from simdm.files import write_atomically
-from simdm.scenarios.scenario import Scenario
-from simdm.simulation.run_folder import claim
-from simdm.simulation.runs import perform
-from simdm.simulation.session import Agents, check_seed, simulate
-from simdm.suggestions.arguments import check_item
-from simdm.suggestions.readers import Taps, UsageLog, read_log
-from simdm.tables import write_csv
+from simdm.evaluation.compared import ComparedSorter
+from simdm.evaluation.folder import EvaluationFolder
+from simdm.evaluation.trial import Outcome, Trial
+from simdm.evaluation.verdict import verdict
+from simdm.files import locked
+from simdm.suggestions import SORTERS
 
 FORMAT = 1
+WORTH_WORKERS = 60_000
+"""With fewer taps than this over all sorters, starting workers costs more than it saves."""
+SLOWEST_FIRST = ("ant", "trails")
 
 Progress = Callable[[int, int], None]
-"""Told, as each sorter starts, how many are done and how many there are."""
+"""Told how many sorters are done, and how many there are."""
 
 
 def evaluate(
-    log: str | Path | UsageLog,
+    log: Any,
     sorters: Iterable[Any] | Mapping[str, Any] | None = None,
     out: str | Path | None = None,
     *,
-    screen: int = 4,
-    seed: int = 0,
-    offer_new: bool = False,
+    jobs: int | None = None,
+    scheduler: Any = None,
     progress: Progress | None = None,
-    user: str | None = None,
-    time: str | None = None,
-    item: str | None = None,
-    day_first: bool | None = None,
+    **options: Any,
 ) -> dict[str, Any]:
-    """Have each sorter predict every change of item in a log, before it learns from it.
+    """Have each sorter predict the taps of a log, each before it learns from it.
 
-    A sorter is a name, a name with settings such as "markov,prior=true", a table, a class or an
-    object; a mapping gives them labels. With none, all the built-in ones are compared. Where a
-    log has several users, `trails` learns from the others' earlier taps unless told not to.
-    An item new to a user is a miss, unless `offer_new` lets a prior offer it. `user`, `time`,
-    `item` and `day_first` are as for `read_log`. There are no files without `out`.
+    `log` is a path or a DataFrame. A sorter is a name, a name with settings such as
+    "markov,prior=true", a table, a class or an object; a mapping gives them labels. With none, all
+    the built-in ones are compared. There are no files without `out`.
+
+    The options are those of `simdm evaluate`: `screen`, `by`, `seed`, `repeats`, `typed`,
+    `keystrokes`, `offer_new`, `drawn_ahead`, `score_from`, `incumbent`, `all_taps` and `names`;
+    and those of `read_log`, such as `context`, `query` and `item`.
     """
-    if isinstance(log, UsageLog):
-        source, usage = "the log", log
-    else:
-        source = str(log)
-        usage = read_log(log, user=user, time=time, item=item, day_first=day_first)
-    users = {name: Taps(*switches(taps.times, taps.items)) for name, taps in usage.users.items()}
-    if all(len(taps.items) < 2 for taps in users.values()):
-        raise InputError(f"{source}: no user goes from one item to another, so nothing is scored.")
-    compared, seed = sorters_to_compare(sorters, len(users) > 1, offer_new), check_seed(seed)
-    crowd = {"count": len(users), "days": _days(users), "screen": screen, "recorded": True}
-    items = {item for taps in users.values() for item in taps.items}
-    with explained(source):
-        check_item(max(items, key=len))
-        scenarios = {label: _scenario(crowd, one, offer_new) for label, one in compared.items()}
-    if folder := None if out is None else Path(out):
-        claim(folder)
+    return compare(Trial.of(log, **options), sorters, out, jobs, scheduler, progress)
 
-    summaries, scores = {}, {}
-    for number, (label, scenario) in enumerate(scenarios.items()):
-        if progress:
-            progress(number, len(compared))
-        run = folder / _folder_name(number, label) if folder else None
-        summaries[label], scores[label] = _run(users, scenario, seed, run)
 
-    best = max(summaries, key=lambda label: summaries[label]["mrr"])
-    evaluation: dict[str, Any] = {
-        "format": FORMAT,
-        "log": Path(source).name,
-        "notes": usage.notes,
-        "users": len(users),
-        "items": len(items),
-        "scored_taps": summaries[best]["scored_taps"],
-        "screen": screen,
-        "seed": seed,
-        "offer_new": offer_new,
-        "intervals_over": scores[best].unit,
-        "best": best,
-        "sorters": {
-            label: _result(entry, summaries[label], scores[label], scores[best])
-            for label, entry in compared.items()
-        },
-    }
-    if folder:
-        for number, (label, result) in enumerate(evaluation["sorters"].items()):
-            result["run"] = _folder_name(number, label)
-        _write(folder, evaluation, scores)
+def compare(
+    trial: Trial,
+    sorters: Any,
+    out: str | Path | None = None,
+    jobs: int | None = None,
+    scheduler: Any = None,
+    progress: Progress | None = None,
+) -> dict[str, Any]:
+    from simdm.simulation.workers import check_jobs
+
+    check_jobs(jobs, scheduler)
+    compared, report = trial.compared(sorters), progress or (lambda done, total: None)
+    folder = None if out is None else EvaluationFolder(Path(out), trial, compared)
+    with ExitStack() as stack:
+        done: dict[str, Outcome] = {}
+        runs: dict[str, Path] = {}
+        if folder:
+            stack.enter_context(locked(folder.path, "another process is still evaluating here."))
+            done = {label: kept for label in compared if (kept := folder.finished(label))}
+            # A cluster's workers need not see this disk.
+            logged = [
+                label for label in compared if trial.can_log(compared[label]) and not scheduler
+            ]
+            runs = {
+                label: folder.run_folder(label).absolute() for label in logged if label not in done
+            }
+        waiting = {label: entry for label, entry in compared.items() if label not in done}
+        report(len(done), len(compared))
+        for label, outcome in _outcomes(trial, waiting, runs, jobs, scheduler, stack):
+            done[label] = outcome
+            if folder:
+                folder.keep(label, outcome)
+            report(len(done), len(compared))
+        outcomes = {label: done[label] for label in compared}
+        evaluation = _evaluation(trial, compared, outcomes)
+        if folder:
+            for label in compared:
+                if (folder.path / folder.names[label]).is_dir():
+                    evaluation["sorters"][label]["run"] = folder.names[label]
+            if trial.log.private:
+                evaluation["notes"].append(
+                    "The folder holds no text from this history: items are numbered, and runs that "
+                    "need names are left out. To keep the names, add --names (names=True)."
+                )
+            folder.finish(evaluation, outcomes)
     return evaluation
 
 
-def _days(users: Mapping[str, Taps]) -> float:
-    first = min(taps.times[0] for taps in users.values() if taps.times)
-    last = max(taps.times[-1] for taps in users.values() if taps.times)
-    return last // DAY - first // DAY + 1
+def _outcomes(
+    trial: Trial,
+    compared: dict[str, ComparedSorter],
+    runs: dict[str, Path],
+    jobs: int | None,
+    scheduler: Any,
+    stack: ExitStack,
+) -> Iterator[tuple[str, Outcome]]:
+    """Each sorter's, as it finishes. Unless asked, no class or object of a user's is sent away."""
+    from simdm.simulation.workers import as_finished, workers
 
-
-def _scenario(crowd: dict[str, Any], entry: ComparedSorter, offer_new: bool) -> Scenario:
-    sharing = {"prior": entry.prior, "offer_new": entry.prior and offer_new}
-    return Scenario({"mobile_users": crowd | sharing, "sorter": entry.sorter})
-
-
-def _folder_name(number: int, label: str) -> str:
-    return f"{number + 1:02}-{re.sub(r'[^A-Za-z0-9]+', '-', label)[:60].strip('-')}"
+    run = partial(_run, trial, compared, runs)
+    work = len(compared) * sum(len(taps.items) for taps in trial.log.users.values())
+    built_in = all(entry.sorter.kind in SORTERS.members for entry in compared.values())
+    worthwhile = jobs > 1 if jobs else built_in and len(compared) > 1 and work > WORTH_WORKERS
+    if not (worthwhile or scheduler):
+        return ((label, run(label)) for label in compared)
+    submit = stack.enter_context(workers(run, jobs, scheduler))
+    labels = sorted(compared, key=lambda label: compared[label].sorter.kind not in SLOWEST_FIRST)
+    return ((label, future.result()) for label, future in as_finished(submit, labels))
 
 
 def _run(
-    users: Mapping[str, Taps], scenario: Scenario, seed: int, out: Path | None
-) -> tuple[dict[str, Any], Scores]:
-    recorded = {name: RecordedUser.tapping(taps.times, taps.items) for name, taps in users.items()}
-    agents, scores = Agents(users=recorded, roles={"mobile_users": "recorded"}), Scores()
-    if out:
-        return perform(scenario, seed, out, agents, [scores]).summary, scores
-    return simulate(scenario, seed, lambda line: None, agents, [scores]), scores
+    trial: Trial, compared: dict[str, ComparedSorter], runs: dict[str, Path], label: str
+) -> Outcome:
+    return trial.run(compared[label], runs.get(label))
 
 
-def _result(entry: ComparedSorter, summary: dict, scores: Scores, best: Scores) -> dict[str, Any]:
-    return {
-        **{key: value for key, value in summary.items() if key.startswith("hit@")},
-        **{key: summary[key] for key in ("mrr", "hit_rate", "stability")},
-        "prior": entry.prior,
-        "settings": dict(entry.sorter.table),
-        "intervals": scores.intervals(),
-        "behind_best": best.lead_over(scores),
-        "hit_rate_over_time": summary["hit_rate_over_time"],
-        "per_user": scores.by_user(),
+def _evaluation(
+    trial: Trial, compared: dict[str, ComparedSorter], outcomes: dict[str, Outcome]
+) -> dict[str, Any]:
+    by, users = trial.by, trial.log.users
+    order = sorted(
+        outcomes, key=lambda label: outcomes[label].summary[by], reverse=by != "keystrokes"
+    )
+    summary, best = outcomes[order[0]]
+    kinds = {label: compared[label].sorter.kind for label in order}
+    rival = next((label for label in order if kinds[label] != kinds[order[0]]), order[-1])
+    per_arm = best.units_to_confirm(outcomes[rival].scores, by)
+    evaluation = {
+        "format": FORMAT,
+        "log": trial.source,
+        "notes": list(trial.log.notes),
+        "timed": trial.log.timed,
+        "users": len(users),
+        "items": len({item for taps in users.values() for item in taps.items}),
+        "scored_taps": summary["scored_taps"],
+        "scored": "searched" if trial.searched_only else "all",
+        "score_from": trial.start,
+        **{
+            key: getattr(trial, key)
+            for key in ("screen", "seed", "offer_new", "repeats", "drawn_ahead")
+        },
+        "intervals_over": best.unit,
+        "by": by,
+        "best": order[0],
+        "ab_test": per_arm and {"against": rival, "per_arm": per_arm, "unit": best.unit},
+        "sorters": {
+            label: {
+                **{key: value for key, value in own.items() if key.startswith("hit@")},
+                **{key: own[key] for key in (*scores.metrics, "stability")},
+                "prior": compared[label].prior,
+                "settings": dict(compared[label].sorter.table),
+                "intervals": scores.intervals(),
+                "behind_best": best.lead_over(scores),
+                "cold_start": scores.cold_start(),
+                "hit_rate_over_time": own["hit_rate_over_time"],
+                "per_user": scores.by_user(),
+            }
+            for label, (own, scores) in outcomes.items()
+        },
     }
-
-
-def _write(folder: Path, evaluation: dict[str, Any], scores: Mapping[str, Scores]) -> None:
-    sorters = evaluation["sorters"]
-    write_csv(folder / "sorters.csv", (_row(label, result) for label, result in sorters.items()))
-    write_csv(
-        folder / "users.csv",
-        (
-            {"sorter": label, "user": user, **means}
-            for label, result in sorters.items()
-            for user, means in result["per_user"].items()
-        ),
-    )
-    write_csv(
-        folder / "days.csv",
-        (
-            {"sorter": label, "day": date(1970, 1, 1) + timedelta(day), **means}
-            for label, own in scores.items()
-            for day, means in own.by_day().items()
-        ),
-    )
-    write_atomically(
-        folder / "evaluation.json", orjson.dumps(evaluation, option=orjson.OPT_INDENT_2)
-    )
-
-
-def _row(label: str, result: Mapping[str, Any]) -> dict[str, Any]:
-    row = {"sorter": label, "prior": result["prior"]}
-    for metric in METRICS:
-        low, high = result["intervals"][metric] or (None, None)
-        row |= {metric: result[metric], f"{metric}_low": low, f"{metric}_high": high}
-    return row | {"stability": result["stability"]}
+    return evaluation | verdict(evaluation)

@@ -34,9 +34,12 @@ class LiveUser:
         recorded = recorded_users(events).get(USER)
         self._recorded = recorded if isinstance(recorded, RecordedUser) else RecordedUser()
         self._recalling = True
-        self._left = self._recorded.complete
+        steps = list(self._recorded.steps)
+        self._left = Leave() in steps
         self._ask = ask
-        self._latest = max(self._recorded.times or self._recorded.looks or [wall_clock()])
+        self._latest = max(
+            (s.time for s in steps if not isinstance(s, Leave)), default=wall_clock()
+        )
         """The time of the last tap, at which the next screen is sorted."""
         self._monotonic_at_latest = monotonic()
 

@@ -12,9 +12,10 @@ from pydantic import Field
 from simdm.arrays import Vector, kernel
 from simdm.configuration.settings import Share
 from simdm.errors import InputError
-from simdm.suggestions.base import PATH_LENGTH, BaseSorter, Moment, extended
+from simdm.suggestions.base import PATH_LENGTH, Moment, extended
+from simdm.suggestions.contexts import Node, after, describe
 from simdm.suggestions.items import RANK, USES
-from simdm.suggestions.pheromone import Node, PheromoneGraph, after, describe
+from simdm.suggestions.pheromone import GraphSorter
 from simdm.suggestions.protocol import Context
 from simdm.suggestions.saved import SavedSorter, SavedWalk, require
 
@@ -27,7 +28,7 @@ def screen_of(walk: Sequence[str], count: int | None = None) -> list[str]:
 
 
 @dataclass(kw_only=True, eq=False)
-class Colony(BaseSorter):
+class Colony(GraphSorter):
     """Ranks by where many ants, set down on the current item, would go first.
 
     From i, p_ij is in proportion to tau_ij^alpha eta_j^beta. Every edge between two items has
@@ -52,9 +53,6 @@ class Colony(BaseSorter):
     threshold: Share = 0.0
     """Moves less likely than this are ruled out, except for the likeliest."""
 
-    def _new_graph(self) -> PheromoneGraph:
-        return PheromoneGraph([self.evaporation], self.max_edges)
-
     def _learn(self, row: int, moment: Moment) -> None:
         if self.path:
             self._lay(self.path, row, self.user_pheromone)
@@ -70,9 +68,7 @@ class Colony(BaseSorter):
             return super()._reasons(moment, row)
         context = self._context(self.path)
         return {
-            f"pheromone {describe(context)}": float(
-                self.pheromone.levels(context, moment.size)[row]
-            ),
+            f"pheromone {describe(context)}": float(self._levels(context, len(moment.names))[row]),
             "desirability": float(self._desirabilities()[row]),
         }
 
@@ -81,7 +77,7 @@ class Colony(BaseSorter):
 
     def _lay(self, path: Sequence[str], row: int, amount: float) -> None:
         item = self.items.names[row]
-        self.pheromone.deposit([self._context(path)], item, row, amount, common_clock=True)
+        self.pheromone.deposit([self._context(path)], item, amount)
 
     def _desirabilities(self) -> Vector:
         if self.desirability == "recency":
@@ -93,7 +89,7 @@ class Colony(BaseSorter):
 
     def _transitions(self, path: Sequence[str], desirabilities: Vector) -> Vector:
         """p_ij for each item j, for whoever has come along `path` to i."""
-        deposits = self.pheromone.levels(self._context(path), len(desirabilities))
+        deposits = self._levels(self._context(path), len(desirabilities))
         here = self.items.rows[path[0]] if path else -1
         settings = map(float, (self.ant_pheromone, self.alpha, self.beta, self.threshold))
         return _transition_rule(deposits, desirabilities, here, *settings)
@@ -122,9 +118,11 @@ class Ant(Colony):
         self.ant_paths: list[tuple[str, ...]] = [()] * (1 + self.ghosts)
         self.chance = 1.0
 
-    def observe(self, item: str, time: float, context: Context | None = None) -> None:
+    def observe(
+        self, item: str, time: float, context: Context | None = None, query: str | None = None
+    ) -> None:
         """Learn that the user chose `item`, and let the ants walk."""
-        super().observe(item, time, context)
+        super().observe(item, time, context, query)
         desirabilities = self._desirabilities()
         walk, self.chance = self._walk(0, desirabilities)
         self.visited = screen_of(self.visited[::-1] + walk)
@@ -151,7 +149,7 @@ class Ant(Colony):
             state=position["state"],
             increment=position["inc"],
         )
-        return {"walk": walk}
+        return super()._own_state() | {"walk": walk}
 
     def _walk(self, ant: int, desirabilities: Vector) -> tuple[list[str], float]:
         path = self.ant_paths[ant] or self.path[:1]
@@ -169,7 +167,7 @@ class Ant(Colony):
         return walk, chance
 
     def _score(self, moment: Moment) -> Vector:
-        scores = np.full(moment.size, -1.0 if self.threshold else 0.0)
+        scores = np.full(len(moment.names), -1.0 if self.threshold else 0.0)
         rows = [self.items.rows[item] for item in self.visited]
         scores[rows] = 1 / np.arange(1, len(rows) + 1)
         return scores

@@ -6,6 +6,7 @@ from numbers import Integral, Real
 
 from simdm.errors import InputError
 from simdm.suggestions.protocol import Context
+from simdm.suggestions.queries import folded
 
 MAX_ITEM_LENGTH = 4096
 MAX_CONTEXT_KEYS = 8
@@ -15,9 +16,10 @@ MAX_TIME = 1e11
 
 def check_item(item: object, what: str = "an item") -> str:
     if not isinstance(item, str) or len(item) > MAX_ITEM_LENGTH:
+        # Text may come from a history, so it is never quoted.
+        found = f"{len(item):,}" if isinstance(item, str) else f"a {type(item).__name__}"
         raise InputError(
-            f"{what} should be text of at most {MAX_ITEM_LENGTH} characters, "
-            f"but found {reprlib.repr(item)}."
+            f"{what} should be text of at most {MAX_ITEM_LENGTH} characters, but found {found}."
         )
     return str(item)
 
@@ -26,6 +28,11 @@ def check_items(candidates: Iterable[str]) -> Iterator[str]:
     if isinstance(candidates, str) or not isinstance(candidates, Iterable):
         raise InputError(f"candidates should be a list of items, not {reprlib.repr(candidates)}.")
     return map(check_item, candidates)
+
+
+def check_query(query: str | None) -> str:
+    """The query as it is matched, which is empty if there is none."""
+    return "" if query is None else folded(check_item(query, "a query"))
 
 
 def check_time(time: float) -> float:

@@ -10,10 +10,11 @@ from typing import Annotated, ClassVar
 import numpy as np
 from pydantic import Field
 
-from simdm.arrays import Vector
+from simdm.arrays import Indices, Vector
 from simdm.suggestions.base import BaseSorter, Moment
+from simdm.suggestions.contexts import after, describe
 from simdm.suggestions.items import OWN, RANK, TIME, USES
-from simdm.suggestions.pheromone import after, describe
+from simdm.suggestions.pheromone import GraphSorter
 
 HOUR, DAY = 3600, 86400
 
@@ -47,7 +48,29 @@ class Frecency(BaseSorter):
 
 
 @dataclass(kw_only=True, eq=False)
-class _Counting(BaseSorter):
+class AdaptiveHistory(Frecency):
+    """Firefox's address bar: what was picked after typing this much or more, then frecency.
+
+    A pick multiplies the count of its query and item by 0.9 and adds 1, and counts lose 2.5% a day.
+    An item ranks by its highest count, which is doubled for exactly this query.
+    """
+
+    learns_queries: ClassVar[bool] = True
+
+    def _score_query(self, scores: Vector, grades: Indices, query: str, time: float) -> Vector:
+        ranks = np.zeros(len(scores))
+        for earlier, item, picks in self.queries.related(query):
+            if earlier.startswith(query):
+                count = picks.weight * 0.975 ** (max(time - picks.time, 0) // DAY)
+                row, rank = self.items.rows[item], round(count * (1 + (earlier == query)), 1)
+                ranks[row] = max(ranks[row], rank)
+        usual = super()._score_query(scores, grades, query, time)
+        # Ranks move in tenths, and the usual scores lie below 4.
+        return usual + 40 * ranks
+
+
+@dataclass(kw_only=True, eq=False)
+class _Counting(GraphSorter):
     """Counts the choices that follow runs of items, on edges that never evaporate."""
 
     prior_weight: Annotated[float, Field(ge=0, le=1e6)] = 10.0
@@ -59,18 +82,18 @@ class _Counting(BaseSorter):
 
     def _learn(self, row: int, moment: Moment) -> None:
         contexts = [after(self.path[:order]) for order in self._orders() if order <= len(self.path)]
-        self.pheromone.deposit(contexts, self.items.names[row], row)
+        self.pheromone.deposit(contexts, self.items.names[row])
 
     def _counts(self, order: int, moment: Moment) -> Vector:
         if order == 0:
             counts = self._padded(self.items.table[:, USES], moment)
         elif order <= len(self.path):
-            counts = self.pheromone.levels(after(self.path[:order]), moment.size)
+            counts = self._levels(after(self.path[:order]), len(moment.names))
         else:
-            counts = np.zeros(moment.size)
-        if moment.crowd:
-            pooled, total = moment.crowd.counts[order], moment.crowd.totals[order]
-            counts += pooled * (self.prior_weight / (total + self.prior_weight or 1.0))
+            counts = np.zeros(len(moment.names))
+        if self.prior and order <= len(self.path):
+            pooled, total = self.prior.counts(after(self.path[:order]), moment.names)
+            counts = counts + pooled * (self.prior_weight / (total + self.prior_weight or 1.0))
         return counts
 
     def _reasons(self, moment: Moment, row: int) -> dict[str, float]:
@@ -115,7 +138,7 @@ class PartialMatch(_Counting):
         return range(1, self.order + 1)
 
     def _score(self, moment: Moment) -> Vector:
-        chances = np.full(moment.size, 1 / moment.size)
+        chances = np.full(len(moment.names), 1 / len(moment.names))
         for order in range(self.order + 1):
             counts = self._counts(order, moment)
             # A prior gives fractions of a count, which are fractions of an item had.
@@ -154,8 +177,9 @@ class AccessRank(_Counting):
         timely = self._lift(table[:, nearby].sum(axis=1), 8)
         timely *= self._lift(table[:, WEEKDAYS + weekday], 7)
         recency = self._padded(table[:, RECENCY], moment)
-        if moment.crowd:
-            recency += moment.crowd.shares()[0]
+        if self.prior:
+            pooled, total = self.prior.counts(after(()), moment.names)
+            recency = recency + pooled / (total + 1)
         return (
             (self._counts(1, moment) + 1) ** self.emphasis
             * recency ** (1 / self.emphasis)

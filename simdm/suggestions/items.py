@@ -35,8 +35,8 @@ class Items:
         table[row, TIME] = time
         table[row, USES] = table.item(row, USES) + 1
 
-    def remove(self, item: str) -> str:
-        """Fill the item's row with the last row, and return the item that this one belongs to."""
+    def remove(self, item: str) -> None:
+        """Fill the item's row with the last row."""
         row, moved = self.rows[item], self.names[-1]
         ranks = self.table[:, RANK]
         ranks -= ranks > ranks[row]
@@ -44,7 +44,6 @@ class Items:
         del self.names[-1], self.rows[item]
         self.table[-1] = 0
         self.table = self.table[:-1]
-        return moved
 
     def least_needed(self) -> str:
         """The least used of the older half: newcomers get time, and favourites outlast them."""

@@ -1,6 +1,7 @@
 """What a sorter is, and what the rest of simdm may ask of one."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, Protocol
 
 from simdm.configuration.parts import Family
@@ -9,11 +10,27 @@ Context = str | Mapping[str, str | int]
 """What the caller knows of the moment: "home", or {"place": "home", "screen": "search"}."""
 
 
+@dataclass(slots=True)
+class Tap:
+    """The user opens an item, from the screen or by searching for it."""
+
+    time: float
+    item: str
+    context: Mapping[str, str] | None = None
+    query: str | None = None
+    """What they had typed."""
+    candidates: Sequence[str] | None = None
+    """The items that could be chosen, if not all."""
+    hidden: Mapping[str, Any] | None = None
+    """What only the analysis may know, such as the item that the user really wanted."""
+
+
 class Sorter(Protocol):
     """Learns what one user opens, and puts the likeliest next choices first.
 
     These two methods are all that a sorter needs. Times are Unix seconds on the user's wall
-    clock. Its constructor may also ask for either of two supplies:
+    clock. If both methods also take `query`, they get what the user has typed; otherwise simdm
+    keeps the suggestions that match it. Its constructor may also ask for either of two supplies:
 
     - `rng`: a NumPy generator, the only source of randomness.
     - `prior`: a `Prior` that the sorters of many users share, or None. Each reads it, and feeds
@@ -47,6 +64,7 @@ SORTERS: Family[Sorter] = Family(
         "mru": "simdm.suggestions.baselines:MostRecent",
         "mfu": "simdm.suggestions.baselines:MostFrequent",
         "frecency": "simdm.suggestions.baselines:Frecency",
+        "adaptive": "simdm.suggestions.baselines:AdaptiveHistory",
         "markov": "simdm.suggestions.baselines:Markov",
         "ppm": "simdm.suggestions.baselines:PartialMatch",
         "accessrank": "simdm.suggestions.baselines:AccessRank",
@@ -60,16 +78,6 @@ SORTERS: Family[Sorter] = Family(
 def sorter(kind: Any = "trails", **settings: Any) -> Any:
     """A new sorter, from a built-in name, a "module:Class" or a class."""
     return SORTERS.build(kind, **settings)
-
-
-def suggest_next(
-    sorter: Sorter, count: int, time: float, current: str | None, context: Context | None = None
-) -> list[str]:
-    """The screen for a user who is about to leave `current`, which is therefore left out."""
-    screen = list(sorter.suggest(count + 1, time, context))
-    if current in screen:
-        screen.remove(current)
-    return screen[:count]
 
 
 def chance_of_screen(sorter: Sorter) -> float | None:

@@ -5,9 +5,7 @@ import re
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
-from typing import Any
-
-import networkx as nx
+from typing import TYPE_CHECKING, Any
 
 from simdm.configuration.settings import explained
 from simdm.errors import InputError
@@ -15,6 +13,10 @@ from simdm.files import read_text, write_atomically
 from simdm.suggestions.prior import Prior, check_prior
 from simdm.suggestions.protocol import SORTERS
 from simdm.suggestions.saved import FORMAT, SavedPrior, SavedSorter, require
+from simdm.suggestions.upgrade import upgraded
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 Location = str | PathLike[str]
 
@@ -24,16 +26,19 @@ _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 
 def load(path: Location, prior: Prior | None = None) -> Any:
     """The sorter saved at `path`. A `prior` takes the place of any that was saved with it."""
-    loaded = _read(Path(path))
-    if isinstance(loaded, Prior):
-        raise InputError(f"{path}: this is a prior, not a sorter. Open it with load_prior.")
-    loaded.prior = check_prior(prior) or loaded.prior
-    return loaded
+    return _sorter(read_text(Path(path), MAX_BYTES), str(path), prior)
+
+
+def from_bytes(content: bytes, prior: Prior | None = None) -> Any:
+    """The sorter whose `to_bytes` gave this."""
+    if not isinstance(content, bytes | bytearray | memoryview):
+        raise InputError(f"expected the bytes of a sorter, but found a {type(content).__name__}.")
+    return _sorter(bytes(content).decode(errors="replace"), "the bytes", prior)
 
 
 def load_prior(path: Location) -> Prior:
     """The prior saved at `path`."""
-    loaded = _read(Path(path))
+    loaded = _decoded(read_text(Path(path), MAX_BYTES), str(path))
     if not isinstance(loaded, Prior):
         raise InputError(f"{path}: this is a sorter, not a prior. Open it with load.")
     return loaded
@@ -52,12 +57,18 @@ def write_state(state: SavedSorter | SavedPrior, path: Path, overwrite: bool) ->
             raise InputError(
                 f"{error} It was not overwritten: move it away, or pass overwrite=True."
             ) from None
+    _write(path, encoded(state))
+
+
+def encoded(state: SavedSorter | SavedPrior) -> bytes:
     # Unlike orjson, json takes 128-bit numbers and the lone surrogates that file names can hold.
-    _write(path, json.dumps(state.model_dump(), separators=(",", ":")).encode())
+    return json.dumps(state.model_dump(), separators=(",", ":")).encode()
 
 
-def write_graphml(graph: nx.DiGraph, path: Path) -> None:
+def write_graphml(graph: "nx.DiGraph", path: Path) -> None:
     """Characters that XML cannot hold are spelled as in Python."""
+    import networkx as nx
+
     for about in graph.nodes.values():
         about["label"] = _as_xml(about["label"])
     content = BytesIO()
@@ -76,9 +87,16 @@ def _write(path: Path, content: bytes) -> None:
         raise InputError(f"{path}: cannot be written: {error.strerror}.") from None
 
 
-def _read(path: Path) -> Any:
-    text = read_text(path, MAX_BYTES)
-    with explained(str(path)):
+def _sorter(text: str, source: str, prior: Prior | None) -> Any:
+    loaded = _decoded(text, source)
+    if isinstance(loaded, Prior):
+        raise InputError(f"{source}: this is a prior, not a sorter. Open it with load_prior.")
+    loaded.prior = check_prior(prior) or loaded.prior
+    return loaded
+
+
+def _decoded(text: str, source: str) -> Any:
+    with explained(source):
         require(text.strip(), "the file is empty")
         try:
             content = json.loads(text)
@@ -86,8 +104,10 @@ def _read(path: Path) -> Any:
             raise InputError(f"the file is damaged, or is not JSON: {error}.") from None
         version = content.get("format") if isinstance(content, dict) else None
         require(isinstance(version, int), "this is not a saved sorter or prior")
-        require(version == FORMAT, f"format {version} needs a newer release of simdm")
-    with explained(f"{path}: the file is damaged"):
+        require(1 <= version <= FORMAT, f"format {version} needs a newer release of simdm")
+    with explained(f"{source}: the file is damaged"):
+        if version < FORMAT:
+            content = upgraded(content)
         if content.get("kind") == "prior":
             return SavedPrior.model_validate(content).restored()
         saved = SavedSorter.model_validate(content)

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import simdm
 from simdm.agents.mobile import HABIT_DRIFTS, Leave, Look, RecordedUser, Tap, recorded_users
 from simdm.errors import InputError, SimdmError
 
@@ -169,3 +170,51 @@ class Broken:
 def test_a_sorter_that_raises_gets_a_clear_message(simulate):
     with pytest.raises(SimdmError, match=r"Broken.observe failed for user 'u1': KeyError"):
         simulate(Broken, days=1)
+
+
+def test_places_shape_the_habits_and_reach_the_sorter(simulate):
+    events = simulate("trails", days=6, habits={"places": 3, "by_place": 1})
+    blind = simulate(
+        "trails", {"u1": RecordedUser.tapping(*(column(events, k) for k in ("time", "item")))}
+    )
+
+    taps = set(
+        zip((c["place"] for c in column(events, "context")), column(events, "item"), strict=True)
+    )
+    assert {place for place, _ in taps} == {"home", "work", "car"}
+    assert len(taps) <= 9
+    assert column(events, "rank").count(1) > 1.1 * column(blind, "rank").count(1)
+
+
+def test_context_repeats_candidates_and_typing_replay_and_vary(simulate):
+    table = {"days": 2, "repeats": True, "typing": True, "reaction": {"search_cost": 0.1}}
+    table["habits"] = {"places": 2, "repeats": 0.3, "available": 0.5}
+    events = simulate("trails", **table)
+    taps = [event for event in events if event["event"] == "selection"]
+
+    assert simulate("trails", recorded_users(events), **table) == events
+    assert all(tap["item"] in tap["candidates"] and len(tap["candidates"]) < 35 for tap in taps)
+    assert 0.2 < sum("repeat" in tap for tap in taps) / len(taps) < 0.45
+    assert all((tap["keystrokes"] == 0) == (tap["position"] is not None) for tap in taps)
+    what_if = simulate("mfu", recorded_users(events), **table)
+    assert sum(column(what_if, "keystrokes")) > sum(column(events, "keystrokes"))
+
+
+def test_a_look_without_a_tap_replays(simulate):
+    steps = [
+        Look(0),
+        Tap(1, "mail"),
+        Look(1),
+        Look(2, {"place": "car"}, "m"),
+        Tap(3, "maps"),
+        Leave(),
+    ]
+    events = simulate("colony", {"live": RecordedUser(steps)}, repeats=True)
+
+    assert (events[3]["items"], events[3]["query"]) == (["mail"], "m")
+    assert simulate("colony", recorded_users(events), repeats=True) == events
+
+
+def test_a_crowd_too_large_for_memory_is_refused_at_once():
+    with pytest.raises(InputError, match=r"count: 100,000 users need about .* GB"):
+        simdm.run({"mobile_users": {"count": 100_000, "days": 1}})

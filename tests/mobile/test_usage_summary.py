@@ -81,7 +81,7 @@ def test_any_run_gives_plain_json_and_a_story(script):
     summary = listened(scripted(script)).result()
 
     assert orjson.loads(orjson.dumps(summary)) == summary
-    assert f"{summary['taps']} taps" in told(summary)
+    assert f"{summary['taps']} tap" in told(summary)
 
 
 @given(st.lists(st.tuples(st.floats(0, 2e9), st.booleans()), min_size=1).map(sorted))

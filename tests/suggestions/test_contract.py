@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from simdm.contracts.sorters import check_sorter
 from simdm.errors import InputError
-from simdm.suggestions import SORTERS, sorter, strongest_edges, suggest_next
+from simdm.suggestions import SORTERS, Prior, sorter, strongest_edges, suggest_next
 
 
 @pytest.mark.parametrize("settings", [{}, {"stability": 0.7, "capacity": 5}])
@@ -64,6 +64,11 @@ def test_bad_arguments_are_refused_and_teach_nothing(teach, call, cause):
     assert trained.explain(3, 400) == before
 
 
+def test_settings_are_checked_when_a_class_is_built_directly():
+    with pytest.raises(InputError, match="learning_rate: should be greater"):
+        SORTERS.find("trails")(learning_rate=-5)
+
+
 def test_a_misspelled_setting_gets_a_hint():
     with pytest.raises(InputError, match="Did you mean 'stability'"):
         sorter("trails", stabilty=0.5)
@@ -86,7 +91,7 @@ def test_a_copy_goes_on_like_the_original(kind, teach, taps):
 def test_memory_stays_within_its_bounds(kind, teach, taps):
     trained = teach(sorter(kind, capacity=40, max_edges=100), taps(400, items=300))
     assert len(trained.graph()) <= 40 + 100
-    assert trained.graph().number_of_edges() == trained.pheromone.edge_count <= 100
+    assert trained.graph().number_of_edges() <= 100
 
 
 def test_a_long_list_starts_like_the_whole_ranking(teach, taps):
@@ -102,6 +107,16 @@ def test_a_forgotten_item_leaves_no_trace(kind, teach, taps, tmp_path):
     trained.save(tmp_path / "state.json")
     assert "secret" not in (tmp_path / "state.json").read_text()
     assert len(trained.suggest(99, 2e9)) == 7
+
+
+def test_a_forgotten_value_of_a_context_leaves_no_trace(kind, teach):
+    trained = sorter(kind, prior=Prior())
+    for tap in range(40):
+        trained.observe("ABCAD"[tap % 5], 60 * tap, {"place": "clinic" if tap % 5 == 2 else "home"})
+    trained.forget_context({"place": "clinic"})
+
+    assert b"clinic" not in trained.to_bytes(with_prior=True)
+    assert (b"home" in trained.to_bytes()) == (kind == "trails")
 
 
 def test_forgetting_keeps_the_counts_of_the_others(teach):

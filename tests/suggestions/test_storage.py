@@ -1,11 +1,12 @@
 import json
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from simdm.errors import InputError
-from simdm.suggestions import Prior, load, load_prior, save_prior, sorter
+from simdm.suggestions import Prior, from_bytes, load, load_prior, save_prior, sorter
 
 FORMAT_1 = Path(__file__).parent / "format1"
 
@@ -24,7 +25,7 @@ def test_a_loaded_sorter_continues_exactly_as_the_saved_one(kind, shared, taps, 
     history = [(*tap, {"place": place % 3}) for place, tap in enumerate(taps(120))]
     original = teach(sorter(kind, prior=prior, **settings), history[:60])
     original.exclude("app1")
-    original.save(tmp_path / "state.json")
+    original.save(tmp_path / "state.json", with_prior=True)
     loaded = load(tmp_path / "state.json")
     for item, time, context in history[60:]:
         assert loaded.explain(9, time, context) == original.explain(9, time, context)
@@ -56,13 +57,15 @@ def test_a_prior_can_be_kept_apart_from_its_users(teach, tmp_path):
         user.save(tmp_path / "prior.json")
 
 
+@pytest.mark.parametrize("kind", json.loads((FORMAT_1 / "scores.json").read_text()))
 def test_files_of_format_1_still_open(kind):
     expected = json.loads((FORMAT_1 / "scores.json").read_text())[kind]
     loaded = load(FORMAT_1 / f"{kind}.json")
     loaded.observe("mail", 1000, "home")
-    assert {why.item: why.score for why in loaded.explain(9, 1060, "home")} == pytest.approx(
-        expected
-    )
+    scores = {why.item: why.score for why in loaded.explain(9, 1060, "home")}
+    assert list(scores) == list(expected)
+    # The model of trails has gained features since, which learn from that tap too.
+    assert scores == pytest.approx(expected, **({"abs": 0.05} if kind == "trails" else {}))
 
 
 @pytest.mark.parametrize(
@@ -72,12 +75,17 @@ def test_files_of_format_1_still_open(kind):
         (lambda text: text[:-40], "damaged, or is not JSON"),
         (lambda text: "[" * 100_000, "damaged, or is not JSON"),
         (lambda text: '{"name": "my settings"}', "not a saved sorter"),
-        (lambda text: text.replace('"format":1', '"format":2'), "format 2 needs a newer"),
+        (lambda text: text.replace('"format":2', '"format":3'), "format 3 needs a newer"),
         (lambda text: text.replace('"kind":"trails"', '"kind":"os:system"'), "no sorter"),
         (lambda text: text.replace('"names":["A"', '"names":["B"'), "listed twice"),
-        (lambda text: text.replace('"table":[', '"table":[1,'), "expected 72 numbers"),
-        (lambda text: text.replace('"edges":{"B":[', '"edges":{"B":[99'), "edge from"),
-        (lambda text: text.replace('"values":[', '"values":[NaN,'), r"model.weights.values"),
+        (lambda text: text.replace('"table":"', '"table":"' + "A" * 32), "expected 76 numbers"),
+        (lambda text: text.replace('"table":"', '"table":"AAAA'), "not Base64"),
+        (
+            lambda text: re.sub(r'"ticks":\d+', '"ticks":1', text),
+            "a trail is not valid",
+        ),
+        (lambda text: re.sub('"values":".{8}', '"values":"////////', text), "not finite"),
+        (lambda text: text.replace('"format":2', '"format":1'), "not laid out as format 1"),
         (lambda text: text.replace('"path":["D"', '"path":["Z"'), "unknown item"),
     ],
 )
@@ -106,3 +114,12 @@ def test_a_failed_save_keeps_the_old_file(saved, monkeypatch):
 
 def test_only_its_owner_can_read_a_saved_sorter(saved):
     assert saved.stat().st_mode & 0o077 == 0
+
+
+def test_a_sorter_turns_to_bytes_and_back(kind, teach, taps):
+    original = teach(sorter(kind), [(*tap, "home", tap[0][:4]) for tap in taps(40)])
+    again = from_bytes(original.to_bytes())
+    assert again.explain(9, 2e9, "home", query="ap") == original.explain(9, 2e9, "home", query="ap")
+    assert again.to_bytes() == original.to_bytes()
+    with pytest.raises(InputError, match=r"the bytes: .*damaged"):
+        from_bytes(original.to_bytes()[:-9])

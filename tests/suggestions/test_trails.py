@@ -4,7 +4,8 @@ import pytest
 from simdm.errors import InputError
 from simdm.suggestions import Prior, sorter, suggest_next
 from simdm.suggestions.choice_model import LONG, SHORT
-from simdm.suggestions.pheromone import RECORD
+from simdm.suggestions.trail_table import SLOW
+from simdm.suggestions.weights import NESTING
 
 HOUR, DAY = 3600, 86400
 
@@ -50,8 +51,9 @@ def test_it_learns_which_items_are_repeated(teach):
 def test_the_pheromone_on_the_graph_is_what_ranks(teach):
     trained = teach(sorter(), "ABACAB" * 5 + "A")
     assert trained.suggest(1, 2000, candidates=["B", "C"]) == ["B"]
-    row, stamp, fast, _ = RECORD.unpack((edge := trained.pheromone["A"]["C"])["record"])
-    edge["record"] = RECORD.pack(row, stamp, fast, 1e12)
+    edges = trained.trails.edges("A").copy()
+    edges[1, SLOW] = 1e12
+    trained.trails.put("A", edges, 0)
     assert trained.suggest(1, 2001, candidates=["B", "C"]) == ["C"]
 
 
@@ -97,22 +99,37 @@ def test_the_short_memory_takes_over_when_habits_change(teach):
 
 
 @pytest.mark.parametrize("chosen", ["app0", "app1", "app5"])
-def test_the_gradient_is_the_slope_of_the_log_loss(teach, taps, chosen):
+@pytest.mark.parametrize("nesting", [0, 1])
+def test_the_gradient_is_the_slope_of_the_log_loss(teach, taps, chosen, nesting):
     prior = Prior(min_users=1)
     teach(sorter(prior=prior), taps(80, seed=1))
-    trained = teach(sorter(prior=prior, learning_rate=0), [*taps(60, items=4), ("app0", 2e9)])
+    history = [(*tap, "home") for tap in (*taps(60, items=4), ("app0", 2e9))]
+    trained = teach(sorter(prior=prior, learning_rate=0), history)
 
-    def loss():
-        trained.forget("nothing")  # Drops the scores of the last suggestion.
-        moment = trained._moment(2e9 + 20, None)
+    def loss(step):
+        trained.weights.values, trained._latest = start + step * direction, None
+        moment = trained._moment(2e9 + 20, "home")
         trained._scores_at(moment)
-        return -np.log(
-            moment.workings.chances[[SHORT, LONG], trained._row_of(chosen, moment)]
-        ).sum()
+        chances = moment.workings.prediction[-2]
+        return -np.log(chances[[SHORT, LONG], moment.names.index(chosen)]).sum()
 
-    direction = np.random.default_rng(0).normal(size=trained.weights.values.shape)
-    before = loss()
-    trained._grade(chosen, trained._moment(2e9 + 20, None))
-    gradient = prior.lesson
-    trained.weights.values += 1e-7 * direction
-    assert (loss() - before) / 1e-7 == pytest.approx((gradient * direction).sum(), rel=1e-4)
+    start = trained.weights.values
+    direction = np.random.default_rng(0).normal(size=start.shape).astype(np.float32)
+    start[NESTING], direction[NESTING] = nesting, 0
+    slope = (loss(1e-4) - loss(-1e-4)) / 2e-4
+    loss(0)
+    trained._grade(chosen, trained._moment(2e9 + 20, "home"))
+    assert slope == pytest.approx((prior.gradient * direction).sum(), rel=0.01)
+
+
+def test_a_new_item_does_not_count_against_a_habit_of_repeating(teach):
+    """Half of the taps repeat, and the rest are new: no known item but the current one is next."""
+    trained = teach(sorter(), [f"item{tap // 2}" for tap in range(61)])
+    assert trained.suggest(1, 3700) == ["item30"]
+
+
+def test_items_far_back_keep_their_order_of_recency(teach):
+    trained = teach(sorter(), [f"item{number}" for number in range(700)])
+    unlisted = [int(why.item[4:]) for why in trained.explain(700, 1e5) if why.score == 0]
+    assert 100 < len(unlisted) <= 500
+    assert unlisted == sorted(unlisted, reverse=True)

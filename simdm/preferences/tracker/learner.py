@@ -15,7 +15,6 @@ from simdm.preferences.base import BaseLearner, Told
 from simdm.preferences.feedback import KINDS, Feedback, Kind, Ranges, ReferencePoint
 from simdm.preferences.learner import Goals
 from simdm.preferences.norms import Norm
-from simdm.preferences.ties import first_least
 from simdm.preferences.tracker.additive import AdditiveFilter, vague_prior
 from simdm.preferences.tracker.model import Change, Model
 from simdm.preferences.tracker.norm_filter import NORMS, NormFilter
@@ -77,11 +76,11 @@ class Tracker(BaseLearner):
 
     def recommend(self, offer: Matrix) -> int:
         rows, panel = self._panel(offer, self._waited)
-        return int(rows[first_least(panel.regrets())])
+        return int(rows[panel.safest()[0]])
 
     def doubt(self, offer: Matrix) -> float:
         """The regret expected of the recommendation, against the best on offer."""
-        return float(self._panel(offer, self._waited)[1].regrets().min())
+        return self._panel(offer, self._waited)[1].safest()[1]
 
     def predict(self, options: Matrix) -> Vector:
         return self._model.predict(self._read(options, least=2), self._waited + 1)

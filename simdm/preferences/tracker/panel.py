@@ -34,9 +34,14 @@ class Panel(NamedTuple):
     misfits: Vector | float = 0.0
     """For each member, what 1 / b gains for each unit of distance between the options."""
 
-    def regrets(self) -> Vector:
-        """Each solution's mean regret against the members' favourites."""
-        return _regrets(self.costs, self.costs.min(axis=1))[1]
+    def safest(self) -> tuple[int, float]:
+        """The solution with the least mean root of regret, and its mean regret.
+
+        The root keeps a remote chance of a change from pulling it off a well-known optimum.
+        """
+        regrets, means = _regrets(self.costs, self.costs.min(axis=1))
+        row = first_least(np.sqrt(regrets).sum(axis=0, dtype=float))
+        return row, float(means[row])
 
     def question(self, count: int, offer: Matrix, asked: Collection[Set[int]] = ()) -> Indices:
         """The options whose answer lowers the expected loss most, and tells the most.

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from simdm.analysis.report.answers import answers_report
 from simdm.analysis.report.content import Report
@@ -24,7 +25,7 @@ _KINDS: dict[str, Callable[[Path], Report]] = {
     run_folder.EVENTS: lambda path: run_report(run_folder.EventFile(path).events()),
     MANIFEST: lambda path: study_report(load(path.parent).summary),
     ANALYSIS: lambda path: study_report(read_json(path)),
-    "evaluation.json": lambda path: evaluation_report(read_json(path)),
+    "evaluation.json": lambda path: evaluation_report(_with_verdict(read_json(path))),
     "answers.json": lambda path: answers_report(read_json(path)),
 }
 
@@ -43,6 +44,16 @@ def report(folder: str | PathLike[str], *, svg: bool = False) -> Path:
         for name, drawing in svg_figures(found).items():
             _write(source, drawing.encode(), FIGURES, f"{name}.svg")
     return source.with_name(PAGE)
+
+
+def _with_verdict(evaluation: dict[str, Any]) -> dict[str, Any]:
+    """An evaluation that was stored by version 0.1 has none."""
+    if "verdict" in evaluation:
+        return evaluation
+    from simdm.evaluation.verdict import verdict
+
+    whole = {"by": "mrr", "scored": "all", "timed": True, "ab_test": None} | evaluation
+    return whole | verdict(whole)
 
 
 def _source(path: Path) -> Path:

@@ -35,6 +35,8 @@ def usage_section(summary: Summary, graphs: Sequence[Event]) -> Section:
         (f"{summary['mrr']:.3f}", "mean reciprocal rank"),
         (percent(summary["stability"]), "of places stay the same"),
     ]
+    if (keystrokes := summary.get("keystrokes")) is not None:
+        facts.append((f"{keystrokes:.2f}", "keystrokes for an item"))
     lede = " ".join(usage_sentences(summary))
     return Section(usage_headline(summary), lede, facts, list(_cards(summary, graphs)))
 

@@ -20,6 +20,7 @@ from simdm.errors import InputError
 from simdm.live import DECISION_MAKER, Sitting, View, role_in
 from simdm.live.interview import InterviewView
 from simdm.live.phone import known_as
+from simdm.live.user import Move
 from simdm.scenarios.scenario import Scenario
 from simdm.simulation.runs import Run
 from simdm.suggestions.arguments import MAX_ITEM_LENGTH
@@ -151,12 +152,17 @@ def _cell(value: str, bar: float) -> str:
     return f"{value}\n{'━' * round(bar * _BAR):·<{_BAR}}"
 
 
-def _ask_mobile_user(view: View) -> str | None:
+def _ask_mobile_user(view: View) -> str | Move | None:
     content = view.content()
     screen = {str(place): item for place, item in enumerate(content["sorter"]["screen"], 1)}
     shown = "   ".join(f"{place} {printable(item)}" for place, item in screen.items())
     print_rich("", shown or "No suggestions yet.")
+    moves = {f"@{place}": Move(place) for place in content["places"]}
+    if moves:
+        print_rich(printable(f"Place: {content['place'] or 'none'}. To move: {', '.join(moves)}"))
     while True:
         typed = input("Open a suggestion by number or any item by name; Enter finishes: ").strip()
         if len(typed) <= MAX_ITEM_LENGTH and typed == printable(typed):
-            return screen.get(typed) or known_as(typed, content["items"]) or None
+            return (
+                moves.get(typed) or screen.get(typed) or known_as(typed, content["items"]) or None
+            )

@@ -4,14 +4,16 @@ from collections.abc import Iterable
 from typing import Any
 from unicodedata import normalize
 
+from simdm.analysis.usage import is_scored
 from simdm.configuration.parts import Choice
 from simdm.live.user import USER
 from simdm.log import Event
 from simdm.scenarios.usage_part import UsagePart
 from simdm.streams import stream
-from simdm.suggestions import SORTERS, Prior, Sorter, strongest_edges, suggest_next
+from simdm.suggestions import SORTERS, Prior, Sorter, Tap, strongest_edges, suggest_next, teach
 
 _GRAPH_ITEMS, _GRAPH_EDGES = 16, 40
+_MATCHES = 20
 _ALL = 1_000_000
 _MEANINGS = {
     "trails": "A score is the chance that you open the item next. Each number under it is what "
@@ -25,29 +27,34 @@ class PhoneView:
 
     def __init__(self, part: UsagePart, seed: int, rival: Choice[Sorter] | None = None) -> None:
         self.turn = 0
-        self.items = set(part.mobile_users.habits.draw(stream(seed, "items")).popularity)
+        habits = part.mobile_users.habits.draw(stream(seed, "items"))
+        self.items, self.places = set(habits.popularity), list(habits.places)
+        self.place: str | None = None
         self.receipts: set[str] = set()
         """Those of the logged taps."""
         self._part, self._seed = part, seed
         rival = rival or SORTERS.choose("trails" if part.sorter.kind == "mru" else "mru")
         self._choices = part.sorter, rival
         self._twin, self._rival = (_ShadowSorter(kind, part, seed) for kind in self._choices)
-        self._places = part.mobile_users.screen
         self._opened: dict[str, int] = {}
         self._current: str | None = None
         self._scored = 0
 
     def __call__(self, event: Event) -> None:
         if event["event"] == "suggestion":
+            self.place = event.get("context", {}).get("place")
+            left_out = None if self._part.mobile_users.repeats else self._current
             for shadow in (self._twin, self._rival):
-                shadow.look(self._places, event["time"], self._current)
+                shadow.look(self._part.mobile_users.screen, event, left_out)
             self._twin.screen = list(event["items"])
         elif event["event"] == "selection":
-            item = event["item"]
-            scored = self._current not in (None, item)  # As the run's summary counts them.
+            item, scored, query = event["item"], is_scored(event, self._current), event.get("query")
+            query = (
+                query or item[: event.get("keystrokes", 0)] or None
+            )  # As the run's sorter is told.
             for shadow in (self._twin, self._rival):
                 shadow.hits += scored and item in shadow.screen
-                shadow.sorter.observe(item, event["time"])
+                teach(shadow.sorter, Tap(event["time"], item, event.get("context"), query))
             self._opened[item] = self._opened.get(item, 0) + 1
             self.items.add(item)
             if "receipt" in event:
@@ -62,7 +69,12 @@ class PhoneView:
         for time, item in enumerate("abcabcab"):
             trial({"event": "suggestion", "time": time, "items": trial._rival.screen})
             trial.content()
-            trial({"event": "selection", "time": time, "item": item})
+            trial.matches(item)
+            trial({"event": "selection", "time": time, "item": item, "query": item})
+
+    def matches(self, query: str) -> list[str]:
+        """The items that the sorter offers for a typed text, the best first."""
+        return self._twin.matches(query)
 
     def progress(self) -> None:
         return None
@@ -74,7 +86,10 @@ class PhoneView:
         return {
             "items": sorted(self.items, key=str.casefold),
             "current": self._current,
-            "places": self._places,
+            "slots": self._part.mobile_users.screen,
+            "repeats": self._part.mobile_users.repeats,
+            "places": self.places,
+            "place": self.place,
             "scored": self._scored,
             "sorter": self._twin.content(twin_name) | explanation,
             "rival": self._rival.content(rival_name),
@@ -116,14 +131,18 @@ class _ShadowSorter:
     """A sorter that learns from the logged taps, with the draws that it would have in the run."""
 
     def __init__(self, choice: Choice[Sorter], part: UsagePart, seed: int) -> None:
-        prior = Prior() if part.mobile_users.prior else None
+        prior = Prior(offer_new=part.mobile_users.offer_new) if part.mobile_users.prior else None
         self.sorter = choice.build(rng=stream(seed, f"sorter/{USER}"), prior=prior)
         self.screen: list[str] = []
         self.hits = 0
-        self._time = 0.0
+        self._time, self._context = 0.0, None
 
-    def look(self, places: int, time: float, current: str | None) -> None:
-        self.screen, self._time = suggest_next(self.sorter, places, time, current), time
+    def look(self, slots: int, suggestion: Event, left_out: str | None) -> None:
+        self._time, self._context = suggestion["time"], suggestion.get("context")
+        self.screen = suggest_next(self.sorter, slots, self._time, left_out, self._context)
+
+    def matches(self, query: str) -> list[str]:
+        return suggest_next(self.sorter, _MATCHES, self._time, None, self._context, query=query)
 
     def content(self, name: str) -> dict[str, Any]:
         return {"name": name, "screen": self.screen, "hits": self.hits}
@@ -132,7 +151,10 @@ class _ShadowSorter:
         """The score and evidence of each item on the screen, if the sorter has `explain`."""
         if not hasattr(self.sorter, "explain"):
             return []
-        explained = self.sorter.explain(len(self.screen), self._time, candidates=self.screen)
+        context = {"context": self._context} if self._context else {}
+        explained = self.sorter.explain(
+            len(self.screen), self._time, **context, candidates=self.screen
+        )
         return [
             {"item": item, "score": score, "evidence": list(reasons.items())}
             for item, score, reasons in explained

@@ -25,9 +25,10 @@ from simdm import reports
 from simdm.configuration.settings import explained
 from simdm.errors import InputError
 from simdm.live import DECISION_MAKER, MOBILE_USERS
+from simdm.live.phone import PhoneView
 from simdm.log import to_json
 from simdm.web.guard import Guard
-from simdm.web.messages import MESSAGES
+from simdm.web.messages import MESSAGES, Searching
 from simdm.web.session_thread import SessionThread
 
 STATIC = Path(__file__).with_name("static")
@@ -73,6 +74,7 @@ def application(
         Route("/s/{token}/solution.json", _solution),
         Route("/s/{token}/report", _report),
         Route("/s/{token}/report.html", _report_file),
+        Route("/s/{token}/matches", _matches, methods=["POST"]),
         Route("/s/{token}/{kind}", _say, methods=["POST"]),
         Route("/static/{name}", _static),
     ]
@@ -128,6 +130,13 @@ async def _say(request: Request) -> Response:
     except InputError as error:
         outcome = {"saved": False, "refusal": str(error)}
     return _json(outcome | await session.state(PATIENCE))
+
+
+async def _matches(request: Request) -> Response:
+    with explained("matches"):
+        query = Searching.model_validate_json(await request.body()).query
+    view = await _session(request).view_at_rest()
+    return _json(view.matches(query) if isinstance(view, PhoneView) else [])
 
 
 async def _solution(request: Request) -> Response:

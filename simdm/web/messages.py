@@ -11,10 +11,11 @@ from simdm.errors import InputError
 from simdm.live import DECISION_MAKER, MOBILE_USERS
 from simdm.live.interview import InterviewView
 from simdm.live.phone import PhoneView, known_as
-from simdm.live.user import QueuedTap
+from simdm.live.user import Move, QueuedTap
 from simdm.suggestions.arguments import MAX_ITEM_LENGTH
 
 Seconds = Annotated[float, Field(ge=0, le=1e9)]
+Text = Annotated[str, Field(min_length=1, max_length=MAX_ITEM_LENGTH)]
 Said = dict[str, Any]
 """Feedback as the log spells it."""
 
@@ -26,6 +27,10 @@ class Message(Settings):
     """How long the message waited in the page."""
     receipt: Annotated[str, Field(pattern=r"^[0-9a-z]{1,32}$")] | None = None
     """An id that the page made up for it."""
+    _arrived: float = PrivateAttr(default_factory=monotonic)
+
+    def present_age(self) -> float:
+        return self.age + monotonic() - self._arrived
 
     def is_logged(self, view: Any) -> bool:
         return False
@@ -87,19 +92,38 @@ class Accepting(Message):
 
 
 class Tapping(Message):
-    item: Annotated[str, Field(min_length=1, max_length=MAX_ITEM_LENGTH)]
-    _arrived: float = PrivateAttr(default_factory=monotonic)
+    item: Text
+    query: Text | None = None
 
     def is_logged(self, view: PhoneView) -> bool:
         return self.receipt in view.receipts
 
     def reply(self, view: PhoneView) -> QueuedTap:
-        age = self.age + monotonic() - self._arrived
-        return QueuedTap(known_as(self.item, view.items), age, self.receipt)
+        return QueuedTap(
+            known_as(self.item, view.items), self.present_age(), self.receipt, self.query
+        )
+
+
+class Moving(Message):
+    place: Text | None
+
+    def is_logged(self, view: PhoneView) -> bool:
+        return self.place == view.place
+
+    def reply(self, view: PhoneView) -> Move:
+        if self.place is not None and self.place not in view.places:
+            raise InputError("this session has no such place.")
+        return Move(self.place, self.present_age())
 
 
 class Leaving(Message):
     ends_session = True
+
+
+class Searching(Settings):
+    """A question to the sorter, which leaves no trace in the log."""
+
+    query: Text
 
 
 MESSAGES: dict[str, dict[str, type[Message]]] = {
@@ -109,5 +133,5 @@ MESSAGES: dict[str, dict[str, type[Message]]] = {
         "stop": Stopping,
         "finish": Accepting,
     },
-    MOBILE_USERS: {"tap": Tapping, "finish": Leaving},
+    MOBILE_USERS: {"tap": Tapping, "move": Moving, "finish": Leaving},
 }

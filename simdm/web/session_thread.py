@@ -72,7 +72,12 @@ class SessionThread:
             self.status = "working"
             self._replies.put(reply)
             await self._until(lambda: self.status != "working" or self._turn > turn)
-            return self._turn > turn or self.status == "finished"
+            return self._turn > turn or self.status != "failed"
+
+    async def view_at_rest(self) -> View | None:
+        """The view while the session waits for the person. It stays so until the caller awaits."""
+        await self._until(lambda: self.status != "working")
+        return self._view if self.status == "waiting" else None
 
     def close(self) -> None:
         self._closed = True

@@ -180,3 +180,26 @@ def test_a_long_name_is_cut_between_whole_emoji():
     family = "\U0001f468\u200d\U0001f469\u200d\U0001f467"
 
     assert text(family * 9, 4) == f"{family * 2}…{family}"
+
+
+def test_an_evaluation_gives_its_own_verdict_screen_and_cold_start(evaluation):
+    found = orjson.loads((evaluation / "evaluation.json").read_bytes())
+    report, best = evaluation_report(found | {"screen": 8}), found["sorters"][found["best"]]
+
+    assert f"{report.sections[0].headline}. {report.sections[0].lede}" == found["verdict"]
+    table = view(report, "table")
+    assert table.rows[0][table.headings.index("hit@8")].startswith(f"{best['hit_rate']:.3f} [")
+    curve, start = view(report, "cold-start", 0)["data"][0], best["cold_start"]
+    assert curve["x"] + curve["y"] == pytest.approx(start["taps"] + start["mrr"])
+
+
+def test_a_report_holds_no_text_from_a_shell_history(tmp_path):
+    commands = ["hunter2pass", "ls", "cd /tmp", "ls"] * 30
+    history = tmp_path / ".zsh_history"
+    history.write_text(
+        "".join(f": {1_700_000_000 + 99 * n}:0;{c}\n" for n, c in enumerate(commands))
+    )
+    simdm.evaluate(history, ["trails", "mru"], tmp_path / "out")
+
+    for folder in (tmp_path / "out", *(log.parent for log in tmp_path.glob("out/*/events.jsonl"))):
+        assert "hunter2pass" not in simdm.report(folder).read_text(encoding="utf-8")

@@ -194,3 +194,14 @@ def test_a_report_on_a_million_events_stays_under_15_mb(run):
 
     assert len(html.encode()) < 15_000_000
     assert re.search(r"15,625</strong> questions", html)
+
+
+def test_an_evaluation_of_the_first_release_is_given_a_verdict(tmp_path, evaluation):
+    found = orjson.loads((evaluation / "evaluation.json").read_bytes())
+    for key in ("verdict", "clear", "by", "scored", "timed", "ab_test"):
+        del found[key]
+    for scores in found["sorters"].values():
+        del scores["cold_start"], scores["intervals"]["hit_rate"]
+    (tmp_path / "evaluation.json").write_bytes(orjson.dumps(found))
+
+    assert "has the best MRR" in simdm.report(tmp_path).read_text(encoding="utf-8")

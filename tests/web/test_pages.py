@@ -116,6 +116,31 @@ def test_a_mobile_user_changes_their_habit(page, serve, tmp_path):
     assert_confirmed(tmp_path / "run")
 
 
+def test_the_phone_takes_a_place_learns_from_typing_and_shows_every_item(page, serve, tmp_path):
+    habits = ["--set=mobile_users.habits.places=2", "--set=mobile_users.habits.items=70"]
+    page.goto(serve("suggestions", *habits)[1])
+    page.click("text=60 of 70 items")
+    assert page.locator("#found button").count() == 70
+    page.select_option("#place", "work")
+    family = "\U0001f468\u200d\U0001f469\u200d\U0001f467"
+    for turn, typed in enumerate(["zeta", "zo\u00eb", "zoe\u0308", family * 12], 1):
+        page.fill("#query", typed)
+        press(page, "Enter")
+        reach(page, turn)
+    page.fill("#query", "z")
+    expect(page.locator("#found button").first).to_have_attribute("value", "zo\u00eb")
+    press(page, "Enter")
+    reach(page, 5)
+
+    assert page.locator("#graph text").all_text_contents() == [
+        "zeta",
+        "zo\u00eb",
+        family * 10 + "…",
+    ]
+    tap = simdm.load(tmp_path / "run").events.named("selection")[-1]
+    assert (tap["item"], tap["query"], tap["context"]) == ("zo\u00eb", "z", {"place": "work"})
+
+
 SLOW_LINK = """{
     const direct = fetch, pause = () => new Promise((go) => setTimeout(go, 150));
     window.fetch = async (path, options) => {

@@ -275,3 +275,29 @@ def test_only_their_owner_can_read_a_persons_taps(open_app, tmp_path):
     modes = {path.name: path.stat().st_mode & 0o077 for path in tmp_path.glob("run/**/[!.]*")}
     assert modes.keys() >= {"events.jsonl", "summary.json", "report.html"}
     assert not any(modes.values())
+
+
+def test_places_and_queries_reach_the_sorter_and_outlast_a_restart(open_app, tmp_path):
+    settings = {"mobile_users.habits.places": 2, "mobile_users.repeats": True}
+    with open_app("suggestions", settings) as (visitor,):
+        for place, item in [("home", "Gmail"), ("work", "docs")] * 5 + [("home", "Gmail")] * 9:
+            visitor.say("move", place=place)
+            visitor.say("tap", item=item)
+        for _ in range(2):
+            visitor.say("tap", item="Alpine", query="al")
+        visitor.say("move", place=None)
+        state = visitor.say("move", place="work")
+        assert visitor.post("matches", query="al").json()[:2] == ["Alpine", "Gmail"]
+        assert visitor.post("move", place="moon").json()["refusal"]
+    with open_app("suggestions", settings) as (visitor,):
+        assert visitor.state() == state
+        visitor.say("tap", item="docs")
+        end = visitor.say("finish")["content"]
+
+    run = simdm.load(tmp_path / "run")
+    last = [
+        (tap["context"]["place"], tap.get("query")) for tap in run.events.named("selection")[-2:]
+    ]
+    assert last == [("home", "al"), ("work", None)]
+    assert end["sorter"]["hits"] / end["scored"] == run.summary["hit_rate"]
+    assert simdm.replay(run).confirmed

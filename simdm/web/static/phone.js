@@ -2,26 +2,30 @@
 
 import { byId, characters, element, fill, percent } from "./dom.js";
 import { drawGraph } from "./graph.js";
-import { Session, warnBriefly } from "./session.js";
+import { Session, post, warnBriefly } from "./session.js";
 
 const MOST_FOUND = 60;
 const MOST_EVIDENCE = 3;
 const DOUBLE_CLICK = 200; // Milliseconds. Nobody aims a mouse twice in less.
 const CLICK_DELAY = 80; // How long after a finger lifts its click may still come.
 
-const session = new Session(draw);
+const session = new Session((state) => whenReleased(() => draw(state)));
 const query = byId("query");
 let content;
+let ranked = {}; // The sorter's order for one typed text.
 let showingAll = false;
 let lastClick = -Infinity;
 let pressed = false;
 let release;
-let heldBack = null;
+const heldBack = [];
 
 /** Tiles stay as they are under a finger, or its touch would be lost or open another item. */
+function whenReleased(change) {
+  if (pressed) heldBack.push(change);
+  else change();
+}
+
 function draw(state) {
-  heldBack = pressed ? state : null;
-  if (pressed) return;
   const isFirst = !content;
   content = state.content;
   const finished = state.status === "finished";
@@ -29,6 +33,10 @@ function draw(state) {
   byId("hand").hidden ||= finished;
   byId("outcome").hidden = !finished;
   byId("stage").textContent = `${state.turn} ${state.turn === 1 ? "tap" : "taps"}`;
+  byId("no-repeats").hidden = content.repeats;
+  if (isFirst) fill("place", new Option("Anywhere", ""), content.places.map((place) => new Option(place, place)));
+  if (!session.busy) byId("place").value = content.place ?? "";
+  byId("whereabouts").hidden = !content.places.length;
   drawPhone(content);
   drawReasons(content.sorter);
   fill("comparison", [content.sorter, content.rival].map(column));
@@ -45,13 +53,13 @@ function graphNote({ edges, trails }) {
   return `${legend} Shown are ${edges.length} of ${trails} trails: the open item's, then the strongest.`;
 }
 
-function drawPhone({ current, places, sorter }) {
+function drawPhone({ current, slots, sorter }) {
   byId("current").replaceChildren(
     ...(current ? [element("span.muted", {}, "Open now "), current] : ["Open anything to begin"]),
   );
   const before = new Map([...byId("screen").children].map((old) => [old.value, spot(old)]));
-  const slots = Array.from({ length: places }, (_, place) => sorter.screen[place]);
-  fill("screen", slots.map((item) => (item ? tile(item) : element("span.vacant"))));
+  const items = Array.from({ length: slots }, (_, slot) => sorter.screen[slot]);
+  fill("screen", items.map((item) => (item ? tile(item) : element("span.vacant"))));
   for (const moved of byId("screen").querySelectorAll("button")) glide(moved, before);
   search();
 }
@@ -74,26 +82,45 @@ function tile(item, caption = item) {
   return element("button.tile", { value: item, title: item, onclick: open }, face);
 }
 
-function open({ currentTarget: { value: item }, pointerType, detail, timeStamp }) {
+function open({ currentTarget, pointerType, detail, timeStamp }) {
+  const [item, found] = [currentTarget.value, byId("found").contains(currentTarget)];
   const isDouble = pointerType === "mouse" && detail === 2 && timeStamp - lastClick < DOUBLE_CLICK;
   lastClick = timeStamp;
   if (isDouble) return warnBriefly("A double click counts as one tap.");
-  session.say("tap", { item }, `Your tap on ${item}`);
+  session.say("tap", { item, query: (found && typedText()) || null }, `Your tap on ${item}`);
   byId("current").focus({ preventScroll: true });
   if (query.value) {
-    query.value = "";
+    [query.value, ranked] = ["", {}];
     search();
   }
 }
 
 const folded = (name) => name.normalize().toLowerCase();
 
-/** Exact matches first, then beginnings, then the rest; a new name can be opened too. */
+const typedText = () => query.value.trim().toWellFormed().normalize();
+
+async function askSorter() {
+  const typed = typedText();
+  try {
+    const response = typed && (await post("matches", { query: typed }));
+    if (!response.ok) return;
+    const items = await response.json();
+    if (typed !== typedText()) return;
+    ranked = { typed, items };
+    whenReleased(search);
+  } catch {
+    // Without the server, the page's own order stands.
+  }
+}
+
+/** An exact match, the sorter's matches, beginnings, the rest; and a new name can be opened too. */
 function search() {
-  const typed = query.value.trim().toWellFormed().normalize();
+  const typed = typedText();
   const word = folded(typed);
-  const rank = (name) => (folded(name) === word ? 0 : folded(name).startsWith(word) ? 1 : 2);
-  const matches = content.items.filter((item) => folded(item).includes(word));
+  const sorted = ranked.typed === typed ? ranked.items : [];
+  const rank = (name) =>
+    folded(name) === word ? 0 : sorted.includes(name) ? 1 : folded(name).startsWith(word) ? 2 : 3;
+  const matches = [...new Set([...sorted, ...content.items.filter((item) => folded(item).includes(word))])];
   matches.sort((one, other) => rank(one) - rank(other));
   const isNew = typed && !(matches.length && rank(matches[0]) === 0);
   const shown = showingAll ? matches : matches.slice(0, MOST_FOUND);
@@ -140,12 +167,12 @@ function releaseSoon() {
   clearTimeout(release);
   release = setTimeout(() => {
     pressed = false;
-    if (heldBack) draw(heldBack);
+    for (const change of heldBack.splice(0)) change();
   }, CLICK_DELAY);
 }
 
 function pressKey(event) {
-  const typing = event.target === query || byId("confirm").open;
+  const typing = event.target.matches("input, select") || byId("confirm").open;
   if (!content || byId("hand").hidden || typing || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.key === "/") {
     event.preventDefault();
@@ -155,7 +182,11 @@ function pressKey(event) {
   }
 }
 
-query.oninput = search;
+query.oninput = () => {
+  search();
+  askSorter();
+};
+byId("place").onchange = ({ target }) => session.say("move", { place: target.value || null }, "Your change of place");
 byId("search").onsubmit = (event) => {
   event.preventDefault();
   if (query.value.trim()) byId("found").firstChild.click();

@@ -118,7 +118,7 @@ export class Session {
     const signal = AbortSignal.any([AbortSignal.timeout(TIMEOUT), this.#poll?.signal].filter(Boolean));
     let [reply, trouble] = [null, UNREACHABLE];
     try {
-      const response = await (entry ? post(entry, signal) : fetch("state", { signal }));
+      const response = await (entry ? send(entry, signal) : fetch("state", { signal }));
       if (response.ok) {
         reply = await response.json();
         trouble = reply.status === "failed" && STOPPED;
@@ -135,7 +135,7 @@ export class Session {
 
   #show(state) {
     this.#state = state;
-    const turn = `${state.turn} ${state.status} ${state.content?.question?.number}`;
+    const turn = `${state.turn} ${state.status} ${state.content?.question?.number} ${state.content?.place}`;
     if (["waiting", "finished"].includes(state.status) && turn !== this.#drawn) {
       this.#drawn = turn;
       byId("starting").hidden = true;
@@ -165,12 +165,12 @@ export class Session {
   }
 }
 
-function post({ kind, message, receipt, made }, signal) {
+function send({ kind, message, receipt, made }, signal) {
   const age = Math.max(0, Date.now() - made) / 1000;
-  return fetch(kind, {
-    method: "POST",
-    headers: { "content-type": "application/json" },
-    body: JSON.stringify({ ...message, receipt, age }),
-    signal,
-  });
+  return post(kind, { ...message, receipt, age }, signal);
+}
+
+export function post(path, message, signal) {
+  const headers = { "content-type": "application/json" };
+  return fetch(path, { method: "POST", headers, body: JSON.stringify(message), signal });
 }

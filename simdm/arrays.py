@@ -1,8 +1,10 @@
 """Names for the arrays that pass between parts, and the decorator of compiled kernels."""
 
+import sys
+import threading
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -26,20 +28,37 @@ def kernel(function: Function) -> Function:
 
     if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         return np.errstate(all="ignore")(function)
+    _skip_the_probe_for_blas()
     compiled = numba.njit(function, error_model="numpy", nogil=True)
     with suppress(RuntimeError):  # The install and the home folder may both be read-only.
         compiled.enable_caching()
-        cache = cast(Any, compiled)._cache
-        cache.load_overload = partial(_or_forget, cache, cache.load_overload)
-        cache.save_overload = partial(_or_forget, cache, cache.save_overload)
+        kept = cast(Any, compiled)._cache
+        kept.load_overload = partial(_or_forget, kept, kept.load_overload)
+        kept.save_overload = partial(_or_forget, kept, kept.save_overload)
     return cast(Function, compiled)
 
 
-def _or_forget(cache: Any, step: Callable[..., Any], *arguments: Any) -> Any:
+@cache
+def _skip_the_probe_for_blas() -> None:
+    """Numba probes for BLAS by importing scipy.linalg, a tenth of a whole short run.
+
+    The answer only chooses the inner loop of a compiled np.correlate, so the probe may fail. Later
+    imports of SciPy's BLAS work as usual, but one that another thread made meanwhile would not.
+    """
+    blas = "scipy.linalg.cython_blas"
+    if blas not in sys.modules and threading.active_count() == 1:
+        sys.modules[blas] = None  # type: ignore[assignment]
+        try:
+            import numba.np.arraymath  # noqa: F401
+        finally:
+            del sys.modules[blas]
+
+
+def _or_forget(kept: Any, step: Callable[..., Any], *arguments: Any) -> Any:
     """A damaged or full cache only costs a compilation. Its index must not outlive the failure."""
     try:
         return step(*arguments)
     except Exception:
         with suppress(OSError):
-            cache.flush()
+            kept.flush()
         return None

@@ -23,6 +23,7 @@ _COMMANDS = {
     "evaluate": "evaluate:evaluate",
     "tune": "evaluate:tune",
     "serve": "serve:serve",
+    "service": "service:service",
 }
 
 

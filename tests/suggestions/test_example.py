@@ -1,26 +1,16 @@
-import os
-import subprocess
-import sys
+import json
+import runpy
 from pathlib import Path
 
 import pytest
 
-PICKER = Path(__file__).parents[2] / "examples" / "command_picker" / "picker.bash"
+VECTORS = runpy.run_path(str(Path(__file__).parents[2] / "examples/test_vectors/write.py"))
+STORED = json.loads(VECTORS["FILE"].read_text())
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="The example needs a recent bash.")
-def test_the_command_picker_learns_names_and_never_arguments(tmp_path):
-    typed = ["true secret", "cd .", "test secret"] * 5 + ["KEY=secret true", "secret", "cd ."]
-    subprocess.run(
-        ["bash", "--norc", "-i"],
-        input="\n".join([f"source '{PICKER}'", *typed, "picker > screen", ""]),
-        text=True,
-        capture_output=True,
-        cwd=tmp_path,
-        env=os.environ
-        | {"HISTFILE": "", "PICKER_FOLDER": str(tmp_path), "PICKER_PYTHON": sys.executable},
-        start_new_session=True,
-        check=True,
-    )
-    assert (tmp_path / "screen").read_text().split()[0] == "test"
-    assert "secret" not in (tmp_path / "sorter.json").read_text()
+@pytest.mark.parametrize("kind", STORED["screens"])
+def test_the_vectors_for_ports_are_what_the_sorters_answer(kind):
+    screens = VECTORS["screens"](kind, STORED["calls"])
+    for found, expected in zip(screens, STORED["screens"][kind], strict=True):
+        assert list(found) == list(expected)
+        assert found == pytest.approx(expected, rel=1e-4)

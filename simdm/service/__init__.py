@@ -1,0 +1,1 @@
+"""Many users' sorters, kept in SQLite and served over HTTP for any language to call."""

@@ -111,10 +111,9 @@ def _regret_caveats(summary: Summary) -> Iterator[str]:
     elif cause := summary.get("regret_unknown"):
         yield f"The regret is unknown: {cause}"
     elif (gap := summary.get("gap_to_best_evaluated")) is not None:
-        yield (
-            "The front is unknown and evaluations are expensive, so the regret is unknown. "
-            f"The recommendation is {percent(gap)} worse than the best solution evaluated."
-        )
+        yield "The front is unknown and evaluations are expensive, so the regret is unknown."
+        worse = f"{percent(gap)} worse than " if gap else ""
+        yield f"The recommendation is {worse}the best solution evaluated."
     elif summary.get("front") == "seen" and summary.get("regret") is not None:
         yield "This regret is against the best solution evaluated, so the true one may be larger."
     elif summary.get("front") == "searched":
@@ -168,10 +167,12 @@ def usage_sentences(summary: Summary) -> Iterator[str]:
     if not summary["scored_taps"]:
         return
     changes, start = summary["habit_changes"], first_day(summary["hit_rate_over_time"])
-    for change in changes[:_MOST_HABIT_CHANGES]:
+    many = len(changes) > _MOST_HABIT_CHANGES
+    for change in changes[: 1 if many else None]:
         yield f"Habits changed on day {round((change['time'] - start) / DAY, 1):g}{_dip(change)}."
-    if len(changes) > _MOST_HABIT_CHANGES:
-        yield f"They changed {len(changes):,} times in all."
+    if many:
+        each = " for some users" if summary["users"] > 1 else ""
+        yield f"That was the first of {len(changes):,} changes{each}."
     if "settled" in summary:
         yield (
             f"Users settled for another item in {percent(summary['settled'])} of taps and searched "

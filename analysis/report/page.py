@@ -15,7 +15,8 @@ _LONGEST = 2_000
 
 
 def page(report: Report) -> str:
-    notes = "".join(_tag("p", note, 'class="note" role="note"') for note in report.notes)
+    notes = "".join(_tag("p", note) for note in report.notes)
+    notes = notes and f'<div class="note" role="note">{notes}</div>'
     sections = "\n".join(_section(section, n) for n, section in enumerate(report.sections))
     subject = _tag("p", f"simdm · {report.subject}", 'class="subject"')
     return document(report.sections[0].headline, subject + notes + sections, "page.js")

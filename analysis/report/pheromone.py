@@ -55,7 +55,7 @@ def _arrow(start: Vector, end: Vector, strength: float) -> Trace:
 
 
 def _item(name: str, place: Vector, weight: float) -> Trace:
-    side = "left" if place[0] < -0.3 else "right" if place[0] > 0.3 else "center"
+    side = "left" if place[0] < -0.05 else "right" if place[0] > 0.05 else "center"
     level = "top" if place[1] > 0.8 else "bottom" if place[1] < -0.8 else "middle"
     return trace(*place[:, None], mode="markers+text", cliponaxis=False, hoverinfo="text") | {
         "marker": {"color": INK, "size": 6 + 12 * weight**0.5},

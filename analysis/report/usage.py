@@ -67,6 +67,8 @@ def _cards(summary: Summary, graphs: Sequence[Event]) -> Iterator[Card]:
     days = [(change["time"] - start) / DAY for change in changes]
     drawn = marked(hit_rates([("Hit rate", Pen(BLUE), series)], start), days, "Habits change")
     caption = "The share of taps whose item the screen offered, before the sorter learned of them."
+    if changes and summary["users"] > 1:
+        caption += " A change of habits is marked when the first user met it."
     yield Card.of("hit-rate", "Hit rate over time", caption, drawn, wide=True)
     if graphs:
         caption = "The strongest steps from one item to the next, at the end. Thicker is stronger."
@@ -76,7 +78,7 @@ def _cards(summary: Summary, graphs: Sequence[Event]) -> Iterator[Card]:
         caption = f"The hit rate in blocks of {BLOCK} taps, over all users."
         caption += first_of(MOST_CHANGES_MARKED, len(changes), "changes")
         views = [
-            (f"Day {d:.4g}", _recovery(c))
+            (f"Day {round(d, 2):g}", _recovery(c))
             for d, c in zip(days[:MOST_CHANGES_MARKED], changes, strict=False)
         ]
         yield Card("recovery", "After a change of habits", caption, views, menu="Change")

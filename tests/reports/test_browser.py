@@ -21,7 +21,7 @@ def visit(page, path):
 
 
 def words(page, card):
-    return page.locator(f"[data-name={card}] svg text").all_text_contents()
+    return page.locator(f"[data-name={card}] svg text:visible").all_text_contents()
 
 
 def hovered(page, card, trace):

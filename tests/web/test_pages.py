@@ -260,6 +260,47 @@ def test_answers_are_logged_or_else_the_page_says_so(tabs, serve, flats, tmp_pat
     assert_confirmed(tmp_path / "run")
 
 
+FRAGILE = """
+import time
+from pathlib import Path
+
+class Fragile:
+    def observe(self, item, time_, context=None):
+        while Path("slow").exists():
+            time.sleep(0.05)
+        if item == "mail" and Path("broken").exists():
+            raise OSError("no disk")
+
+    def suggest(self, count, time_, context=None, candidates=None):
+        return []
+"""
+
+
+def test_a_slow_start_is_explained_and_a_failed_session_recovers(
+    tabs, serve, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    for name, text in {"fragile.py": FRAGILE, "slow": "", "broken": ""}.items():
+        (tmp_path / name).write_text(text)
+    page, options = tabs[1], ["suggestions", "--set=sorter.kind=fragile:Fragile"]
+    server, link = serve(*options)
+    page.goto(link)
+    page.wait_for_selector("#starting")
+    (tmp_path / "slow").unlink()
+    for item in ("mail", "maps"):
+        page.fill("#query", item)
+        press(page, "Enter")
+    page.wait_for_selector("#offline >> text=This session has stopped")
+    server.kill()
+    server.wait()
+    (tmp_path / "broken").unlink()
+    serve(*options, port=urlsplit(link).port)
+    reach(page, 2)
+
+    assert page.inner_text("#alerts").strip() == ""
+    assert logged(tmp_path / "run", "selection", "item") == ["mail", "maps"]
+
+
 def test_every_kind_of_feedback_is_given_and_revised_on_a_phone(tabs, serve, flats, tmp_path):
     page, kinds = tabs[1], ["ranking", "reference_point", "ranges", "classification"]
     settings = [f"interactions.feedback={json.dumps(kinds)}", "interactions.options=3"]
@@ -278,6 +319,7 @@ def test_every_kind_of_feedback_is_given_and_revised_on_a_phone(tabs, serve, fla
     for option in (1, 1, 3, 1):  # The second touch takes back the first.
         touch(page, f"#options .option:nth-child({option})")
     send(1)
+    assert "from 24,995 to 500 €" in page.inner_text("#options")
     fill("#options", 650.5, 50)
     send(2)
     fill("#options", 900, 600, 40, 70)

@@ -10,7 +10,7 @@ import numpy as np
 
 import simdm
 
-WINDOWS = [{"learner.window": window} for window in (2, 4, 6, 12)]
+WINDOWS = [{"learner.window": window} for window in (1, 2, 4, 6, 12)]
 GRIDS = {
     "rnsga2": [{"search.epsilon": epsilon} for epsilon in (0.001, 0.01, 0.03, 0.1)],
     "rvea": [{"search.spread": spread} for spread in (0.1, 0.2, 0.4, 0.7)],

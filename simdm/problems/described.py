@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from simdm.arrays import Matrix
+from simdm.arrays import Matrix, Vector
 from simdm.configuration.imports import blamed
 from simdm.configuration.settings import Imported, SettingError, within
 from simdm.errors import InputError
@@ -40,14 +40,22 @@ class Described(Problem):
     def known_scale(self) -> Scale | None:
         if self.ideal is None or self.nadir is None:
             return None
-        return Scale(np.array(self.ideal), np.array(self.nadir))
+        return self._scale_between(self.ideal, self.nadir)
+
+    def _scale_between(self, ideal: Any, nadir: Any) -> Scale:
+        """Where the two agree, the nadir moves a step, to show which way is worse."""
+        step = self._signs() * np.maximum(1e-12 * np.abs(ideal), 1)
+        return Scale(np.array(ideal), np.where(np.equal(ideal, nadir), ideal + step, nadir))
+
+    def _signs(self) -> Vector:
+        return np.where(self._flags(), -1.0, 1.0)
 
     def _known(self) -> dict[str, Any]:
-        return {"ideal": None if self.ideal is None else np.array(self.ideal)}
+        return super()._known() | {"ideal": None if self.ideal is None else np.array(self.ideal)}
 
     def _front_of(self, rows: Any) -> Front:
         points = np.array(rows)
-        return Front(Scale.spanning(points, np.where(self._flags(), -1.0, 1.0)), points=points)
+        return Front(Scale.spanning(points, self._signs()), points=points)
 
     def _check_objectives(self) -> None:
         self._check_lengths(self.objectives, "objectives", "names", "units", "ideal", "nadir")

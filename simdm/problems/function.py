@@ -39,6 +39,8 @@ class Function(Coded):
     vectorized: bool = True
     """False if the functions take one solution at a time."""
 
+    _took_many = False
+
     def __post_init__(self) -> None:
         self._check_variables()
         flags = [flag for flag in self.maximize or [] if isinstance(flag, bool)]
@@ -86,7 +88,9 @@ class Function(Coded):
         return self.constraints is not None
 
     def _measure(self, variables: Matrix) -> tuple[Matrix, Vector]:
-        return self.evaluate(variables), self.violations(variables)  # `_argument` makes the copies.
+        measured = self.evaluate(variables), self.violations(variables)  # `_argument` copies.
+        self._took_many |= len(variables) > 1 and measured[0].shape[:1] == variables.shape[:1]
+        return measured
 
     def _argument(self, solutions: Matrix) -> Any:
         rows = self.rows(solutions)
@@ -126,4 +130,4 @@ class Function(Coded):
 
     def _advice(self) -> str:
         hint = " It gets many solutions at once; if it takes one, set vectorized = false."
-        return hint if self.vectorized else ""
+        return hint if self.vectorized and not self._took_many else ""

@@ -64,11 +64,7 @@ class Problem:
 
     @cached_property
     def space(self) -> Space:
-        known: dict[str, Any] = self._known() | {
-            "maximize": self.maximize,
-            "scale": self.known_scale(),
-        }
-        known["constrained"] = self._is_constrained()
+        known = self._known()
         if self.named:
             return Space.of(self.named, self.objectives, **known)
         listed = None if self.labels is None else np.arange(float(len(self.labels)))[:, None]
@@ -76,8 +72,9 @@ class Problem:
         return Space.box(*shape, alternatives=listed, **known)
 
     def _known(self) -> dict[str, Any]:
-        """Further fields of the space."""
-        return {}
+        """The fields of the space beside its variables."""
+        scale, constrained = self.known_scale(), self._is_constrained()
+        return {"maximize": self.maximize, "scale": scale, "constrained": constrained}
 
     def design(self, solution: Vector) -> dict[str, Any]:
         """One solution's variables by name, as plain values; empty if they have no names."""
@@ -204,4 +201,5 @@ class PartlyHidden(Problem):
 
     def _measure(self, variables: Matrix) -> tuple[Matrix, Vector]:
         objectives, violations = self._whole.measure(variables)
-        return objectives[:, self._visible], violations
+        failed = ~np.isfinite(objectives).all(axis=1)
+        return objectives[:, self._visible], np.where(failed, np.inf, violations)

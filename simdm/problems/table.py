@@ -42,4 +42,4 @@ class TableProblem(Described):
 
     def known_scale(self) -> Scale:
         own = self.known_front().scale
-        return Scale(np.array(self.ideal or own.ideal), np.array(self.nadir or own.nadir))
+        return self._scale_between(self.ideal or own.ideal, self.nadir or own.nadir)

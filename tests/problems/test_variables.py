@@ -7,6 +7,7 @@ from pymoo.core.variable import Binary, Choice, Integer, Real
 
 import simdm
 from simdm.problems import get
+from simdm.problems.problem import PartlyHidden
 
 EVERY_KIND = {
     "depth": {"real": [0.1, 2.0]},
@@ -217,3 +218,26 @@ def test_a_reference_front_and_a_lone_ideal_give_the_search_no_scale():
     assert problem.space.scale is None
     assert problem.space.ideal.tolist() == [-1, 0]
     assert named(reference_front=[[0, 4], [2, 1]]).space.ideal is None
+
+
+def test_a_maximised_objective_whose_ideal_is_its_nadir_is_still_maximised():
+    scale = named(ideal=[0, 5], nadir=[1, 5], maximize=[False, True]).space.scale
+
+    assert scale(np.array([[0.5, 5], [0.5, 4]])).tolist() == [[0.5, 0], [0.5, 1]]
+
+
+def test_a_failure_in_a_hidden_objective_fails_the_solution():
+    whole = get("function", function=lambda x: x / x, lower=[0] * 3, upper=[1] * 3)
+
+    with np.errstate(invalid="ignore"):
+        violations = PartlyHidden(whole, [0, 1]).measure(np.array([[1.0, 1, 0], [1, 1, 1]]))[1]
+
+    assert violations.tolist() == [np.inf, 0]
+
+
+def test_vectorized_is_not_blamed_once_a_batch_has_worked():
+    problem = named(function=lambda x: two_zeros(x) + 1 / (len(x["depth"]) - 3), objectives=2)
+    problem.measure(sample(problem, 2))
+
+    with pytest.raises(simdm.InputError, match=r"line \d+\)\.$"):
+        problem.measure(sample(problem, 3))

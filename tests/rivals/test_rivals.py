@@ -33,10 +33,11 @@ def evolve(search, problem, generations):
         search.tell(solutions, *problem.measure(solutions))
 
 
-def steered(method, *answers):
+def steered(method, *answers, **settings):
     """The scaled offer after each answer has had 30 generations."""
     problem, rng = simdm.problems.get("function", **ARC), np.random.default_rng(0)
-    search = SEARCHES.build(method, space=problem.space, rng=rng, population=24, generations=90)
+    settings |= {"population": 24, "generations": 90}
+    search = SEARCHES.build(method, space=problem.space, rng=rng, **settings)
     learner = LEARNERS.build(search.default_learner, objectives=2, rng=rng)
     evolve(search, problem, 30)
     for options, feedback in answers:
@@ -46,11 +47,13 @@ def steered(method, *answers):
     return search.offer().objectives / UNITS
 
 
-@pytest.mark.parametrize("method", ["rnsga2", "rvea"])
-def test_the_population_moves_to_the_latest_reference_point(method):
+@pytest.mark.parametrize(("method", "settings"), [("rnsga2", {}), ("rvea", {"spread": 0.05})])
+def test_the_population_moves_to_the_latest_reference_point(method, settings):
     points = [([[1, 1]], ReferencePoint(point * UNITS)) for point in ([0.8, 0.6], [0.28, 0.96])]
 
-    assert np.median(steered(method, *points), axis=0) == pytest.approx([0.28, 0.96], abs=0.15)
+    offer = steered(method, *points, **settings)
+
+    assert np.median(offer, axis=0) == pytest.approx([0.28, 0.96], abs=0.06)
 
 
 def test_rvea_holds_the_whole_front_before_any_answer_whatever_the_units():

@@ -64,7 +64,7 @@ class RNSGA2(Steered):
 class RVEA(Steered):
     """Interactive RVEA (Hakanen and others, 2016): reference vectors are drawn to the answer."""
 
-    spread: Annotated[float, Field(ge=0.01, le=1)] = 0.2
+    spread: Annotated[float, Field(ge=0.01, le=1)] = 0.7
     """The share of an even vector that is kept, as it is drawn towards a reference point."""
 
     default_learner: ClassVar = "achievement"

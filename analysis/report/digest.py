@@ -1,4 +1,4 @@
-"""What a report keeps of a log: one pass, in memory that does not grow with the log's length."""
+"""What a report keeps of a log: one pass, in memory that grows with no tap or generation."""
 
 from collections import defaultdict
 from collections.abc import Iterable

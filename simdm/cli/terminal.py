@@ -38,7 +38,8 @@ def sit(scenario: Scenario, seed: int, folder: Path, seat: str | None) -> Run:
     ask: Callable[[Any], Any] = (
         _ask_decision_maker if sitting.role == DECISION_MAKER else _ask_mobile_user
     )
-    click.echo(f"Recording in {folder}. Ctrl+C pauses. Getting ready...", err=True)
+    click.echo(f"Recording in {folder}. Ctrl+C pauses.", err=True)
+    click.echo("Getting ready. The first start on a machine can take a minute...", err=True)
     for note in sitting.notes:
         click.echo(printable(note), err=True)
     view.warm_up()

@@ -135,7 +135,8 @@ class _ShadowSorter:
         self.sorter = choice.build(rng=stream(seed, f"sorter/{USER}"), prior=prior)
         self.screen: list[str] = []
         self.hits = 0
-        self._time, self._context = 0.0, None
+        self._time = 0.0
+        self._context: dict[str, str] | None = None
 
     def look(self, slots: int, suggestion: Event, left_out: str | None) -> None:
         self._time, self._context = suggestion["time"], suggestion.get("context")

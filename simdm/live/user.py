@@ -60,9 +60,8 @@ class LiveUser:
 
     def choose(self, screen: Sequence[str]) -> Tap | None:
         if self._recorded:
-            return (
-                cast(Tap, self._recorded.popleft()) if isinstance(self._recorded[0], Tap) else None
-            )
+            tapped = isinstance(self._recorded[0], Tap)  # Or else they moved or left.
+            return cast(Tap, self._recorded.popleft()) if tapped else None
         if self._left or (said := self._ask()) is None:
             self._left = True
             return None

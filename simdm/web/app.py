@@ -126,7 +126,9 @@ async def _say(request: Request) -> Response:
     try:
         with explained(kind):
             message = schema.model_validate_json(await request.body())
-        outcome: dict[str, Any] = {"saved": await session.say(message)}
+        # During a long search the page is told to send it again, before its request times out.
+        is_ready = (await session.state(20 * PATIENCE))["status"] != "working"
+        outcome: dict[str, Any] = {"saved": is_ready and await session.say(message)}
     except InputError as error:
         outcome = {"saved": False, "refusal": str(error)}
     return _json(outcome | await session.state(PATIENCE))

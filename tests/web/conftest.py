@@ -84,6 +84,7 @@ class Visitor:
         return state
 
     def post(self, kind, **message):
+        self.state()
         return self.client.post(self.path + kind, json=message)
 
     def say(self, kind, **message):

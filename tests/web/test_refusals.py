@@ -34,6 +34,7 @@ ANSWER = {"number": 1, "said": {"choice": 0}, "response_time": 1}
 )
 def test_a_refused_request_leaves_the_question_open(open_app, flats, request_, status):
     with open_app(flats) as (visitor,):
+        visitor.state()
         reply = visitor.client.post(visitor.path + "answer", **request_)
         assert reply.status_code == status
         assert reply.is_error or reply.json()["refusal"]
@@ -74,6 +75,7 @@ def test_a_public_address_is_answered_however_it_was_spelled(open_app, flats, ur
 
     headers = {"host": host, "origin": f"https://{host}"}
     with open_app(flats, addresses=[address_of("127.0.0.1", 8000, url)]) as (visitor,):
+        visitor.state()
         for path in (visitor.path, f"/study{visitor.path}"):
             assert visitor.client.post(path + "answer", json=ANSWER, headers=headers).json()[
                 "saved"

@@ -10,6 +10,18 @@ const EXPLAIN_START_AFTER = 2000;
 const BRIEFLY = 8000;
 const UNREACHABLE = "The server cannot be reached.";
 const STOPPED = "This session has stopped, and the server's terminal gives the cause.";
+const CARRIES_ON = "Keep this page open: it keeps what you enter, and carries on by itself.";
+const COMPILING = "The first start on a machine compiles simdm's numerical code, which can take a minute.";
+
+document.querySelector("header").after(
+  element(
+    "div",
+    { id: "alerts" },
+    element("div", { id: "warnings", role: "alert" }),
+    element("p.alert", { id: "offline", role: "alert", hidden: true }),
+  ),
+  element("p.muted", { id: "starting", hidden: true }),
+);
 
 const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
 
@@ -128,7 +140,9 @@ export class Session {
     } catch {
       if (this.#poll?.signal.aborted) return null;
     }
-    byId("trouble").textContent = trouble || "";
+    const text = trouble ? `${trouble} ${CARRIES_ON}` : "";
+    // Setting it again would have a screen reader say it again.
+    if (byId("offline").textContent !== text) byId("offline").textContent = text;
     byId("offline").hidden = !trouble;
     return reply;
   }
@@ -159,7 +173,7 @@ export class Session {
     await pause(EXPLAIN_START_AFTER);
     while (!this.#drawn) {
       byId("starting").hidden = !byId("offline").hidden;
-      byId("elapsed").textContent = Math.round(performance.now() / 1000);
+      byId("starting").textContent = `Getting ready, for ${Math.round(performance.now() / 1000)} s now. ${COMPILING}`;
       await pause(1000);
     }
   }

@@ -1,6 +1,6 @@
-"""The tracker against IEMO/D, on decision makers who change without saying so.
+"""The default method against its rivals, on decision makers who change without saying so.
 
-    python benchmarks/silent_drift.py [SECTION ...] [--draws N] [--seed N] [--jobs N]
+    python benchmarks/silent_drift.py [SECTION ...] [--draws N] [--seed N] [--jobs N] [--hide-scale]
 
 Both methods meet the same decision makers, with the same evaluations and number of questions.
 Intervals are 95%, from a bootstrap of the paired draws.
@@ -19,12 +19,7 @@ import simdm
 from simdm.preferences.tracker import Tracker
 
 IEMOD = {"search.method": "iemod", "learner.kind": "compatible"}
-TRACKER = {
-    "search.method": "coevolution",
-    "search.primary": 30,
-    "search.reallocation": "archive",
-    "learner.kind": "tracker",
-}
+TRACKER = {"learner.kind": "tracker"}
 BASE = {
     "problem": {"name": "wfg4", "objectives": 3},
     "search": {"generations": 500, "population": 96},
@@ -48,12 +43,23 @@ ELSEWHERE = {
     "5 objectives": {"problem.objectives": 5},
     "linear decision makers": {"decision_maker.value.norm": "linear"},
 }
-COMPARISON = "| | IEMO/D | tracker | ratio | 95% interval |\n|---|---|---|---|---|"
+TWELVE = {"interactions.count": 12}
+NOISY = {
+    "Chebyshev, noise 0.1": {"decision_maker.noise": 0.1},
+    "Euclidean, noise 0.05": {"decision_maker.noise": 0.05, "decision_maker.value.norm": 2},
+    "linear, noise 0.1": {"decision_maker.noise": 0.1, "decision_maker.value.norm": 1},
+    "fatigue 0.03": {"decision_maker.fatigue": 0.03},
+}
+DRIFTS = {"steady": {}, "threshold": THRESHOLD, "gradual": FIVE["gradual"]}
+
+
+def heading(title: str, theirs: str = "IEMO/D", ours: str = "tracker") -> str:
+    return f"\n{title}\n\n| | {theirs} | {ours} | ratio | 95% interval |\n|---|---|---|---|---|"
 
 
 def measure(overrides: dict, seed: int) -> dict:
     run = simdm.run(BASE, seed, overrides=overrides)
-    summary, belief = run.summary, run.summary["belief"]
+    summary, belief = run.summary, {"low": 0, "high": 1} | run.summary["belief"]
     truth = np.array(summary["weights"])
     return {
         "regret": summary["regret"],
@@ -68,15 +74,16 @@ def measure(overrides: dict, seed: int) -> dict:
 class Bench:
     """Runs each setting once, however many tables use it."""
 
-    def __init__(self, pool: Executor, draws: int, seed: int) -> None:
-        self._pool, self._draws, self._seed = pool, draws, seed
+    def __init__(self, pool: Executor, draws: int, seed: int, common: dict) -> None:
+        self._pool, self._draws, self._seed, self._common = pool, draws, seed, common
         self._done: dict[str, list[dict]] = {}
 
     def runs(self, overrides: dict, kind: int = 0) -> list[dict]:
         """Each kind of decision maker has its own seeds."""
         if (key := repr((sorted(overrides.items()), kind))) not in self._done:
             seeds = self._seed + kind + len(FIVE) * np.arange(self._draws)
-            results = self._pool.map(partial(measure, overrides), seeds.tolist(), chunksize=10)
+            run = partial(measure, self._common | overrides)
+            results = self._pool.map(run, seeds.tolist(), chunksize=10)
             self._done[key] = list(results)
         return self._done[key]
 
@@ -102,7 +109,7 @@ def row(name: str, theirs: np.ndarray, ours: np.ndarray) -> str:
 
 
 def by_decision_maker(bench: Bench, title: str, theirs: dict, ours: dict) -> Iterator[str]:
-    yield f"\nMean final regret: {title}\n\n{COMPARISON}"
+    yield heading(f"Mean final regret: {title}")
     results = bench.five(IEMOD | theirs), bench.five(TRACKER | ours)
     yield from map(row, FIVE, *results)
     yield row("**all five**", *results)
@@ -119,13 +126,13 @@ def four(bench: Bench) -> Iterator[str]:
 
 
 def revising(bench: Bench) -> Iterator[str]:
-    yield f"\nMean regret from the change to the end\n\n{COMPARISON}"
+    yield heading("Mean regret from the change to the end")
     traits = THRESHOLD | {"decision_maker.revises": True}
     yield row("revises", *(bench.values(method | traits, "after") for method in (IEMOD, TRACKER)))
 
 
 def elsewhere(bench: Bench) -> Iterator[str]:
-    yield f"\nMean final regret over all five decision makers: 8 pairs\n\n{COMPARISON}"
+    yield heading("Mean final regret over all five decision makers: 8 pairs")
     for name, setting in ELSEWHERE.items():
         yield row(name, bench.five(IEMOD | setting), bench.five(TRACKER | setting))
     walk = {"decision_maker.drift.kind": "random_walk"}
@@ -160,26 +167,41 @@ def share(outcomes: list[bool]) -> str:
     return f"{np.mean(outcomes):.0%} ({low:.0%} to {high:.0%})"
 
 
-def searches(bench: Bench) -> Iterator[str]:
-    yield "\nThe tracker with each search: 8 pairs\n"
-    yield "| search | mean regret | median | steady | ratio to the default | 95% interval |"
-    yield "|---|---|---|---|---|---|"
-    settings = {"iemod": {"search.method": "iemod", "learner.kind": "tracker"}} | {
-        f"primary {primary}, {way}": TRACKER
-        | {"search.primary": primary, "search.reallocation": way}
-        for primary, way in [
-            (30, "none"),
-            (30, "labels"),
-            (30, "archive"),
-            (15, "archive"),
-            (60, "none"),
-        ]
-    }
-    for name, setting in settings.items():
-        own = bench.five(setting)
-        against = "1 | " if setting == TRACKER else ratio(own, bench.five(TRACKER))
-        regrets = (f"{value:.3f}" for value in (own.mean(), np.median(own), own[0].mean()))
-        yield f"| {name} | {' | '.join(regrets)} | {against} |"
+def noisy(bench: Bench) -> Iterator[str]:
+    yield heading("Mean final regret: 12 pairs and one silent change", "brb")
+    for name, traits in NOISY.items():
+        case = TWELVE | THRESHOLD | traits
+        yield row(name, *(bench.values(case | {"learner.kind": k}) for k in ("brb", "tracker")))
+
+
+def by_drift(bench: Bench, theirs: dict, ours: dict) -> Iterator[str]:
+    results = [
+        np.array([bench.values(TWELVE | method | d, kind=k) for k, d in enumerate(DRIFTS.values())])
+        for method in (theirs, ours)
+    ]
+    yield from map(row, DRIFTS, *results)
+    yield row("**all three**", *results)
+
+
+def rankings(bench: Bench) -> Iterator[str]:
+    for noise in (0, 0.1):
+        yield heading(
+            f"Mean final regret: 12 times four options, noise {noise}", "choice", "ranking"
+        )
+        choosing = FOUR | {"decision_maker.noise": noise}
+        yield from by_drift(bench, choosing, choosing | {"interactions.feedback": "ranking"})
+
+
+def points(bench: Bench) -> Iterator[str]:
+    for optimism in (0, 0.2):
+        case = {
+            "interactions.feedback": "reference_point",
+            "decision_maker.aspiration_noise": 0.1,
+            "decision_maker.optimism": optimism,
+        }
+        for rival in ("rnsga2", "rvea"):
+            yield heading(f"Mean final regret: 12 points of noise 0.1, optimism {optimism}", rival)
+            yield from by_drift(bench, case | {"search.method": rival}, case)
 
 
 def cost(_bench: Bench) -> Iterator[str]:
@@ -197,7 +219,10 @@ def cost(_bench: Bench) -> Iterator[str]:
         yield f"| {objectives} | {' | '.join(f'{1e3 * span.mean():.1f}' for span in spans)} |"
 
 
-SECTIONS = {f.__name__: f for f in (pairs, detection, four, revising, elsewhere, searches, cost)}
+SECTIONS = {
+    f.__name__: f
+    for f in (pairs, detection, four, revising, elsewhere, noisy, rankings, points, cost)
+}
 
 
 def main() -> None:
@@ -206,11 +231,13 @@ def main() -> None:
     parser.add_argument("--draws", type=int, default=100, help="of each decision maker")
     parser.add_argument("--seed", type=int, default=100_000, help="the first; tuning used 0 to 999")
     parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--hide-scale", action="store_true", help="from every search")
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - SECTIONS.keys():
         parser.error(f"unknown section {min(unknown)!r}. Choose from: {', '.join(SECTIONS)}.")
     with ProcessPoolExecutor(arguments.jobs) as pool:
-        bench = Bench(pool, arguments.draws, arguments.seed)
+        common = {"decision_maker.hides_scale": arguments.hide_scale}
+        bench = Bench(pool, arguments.draws, arguments.seed, common)
         for name in arguments.sections or SECTIONS:
             for line in SECTIONS[name](bench):
                 print(line, flush=True)

@@ -81,11 +81,13 @@ class BaseLearner(ABC):
     def revise(self, choices: Sequence[Feedback]) -> None:
         if len(choices) != (count := len(self.history)):
             raise InputError(f"expected {count} revised answers, but found {len(choices)}.")
-        # All count as given now, so no occasion passes between them.
-        pairs = zip(self.history, choices, strict=True)
-        self.history = [
-            Told(old.options, checked(new, old.options, self.takes), 0) for old, new in pairs
-        ]
+        revised = []
+        for (options, old, _), new in zip(self.history, choices, strict=True):
+            # A withdrawn aspiration does not say that all the solutions known are close.
+            shown = options[:1] if new is None and isinstance(old, Aspiration) else options
+            # All count as given now, so no occasion passes between them.
+            revised.append(Told(shown, checked(new, options, self.takes), 0))
+        self.history = revised
         self._waited = 0
         self._relearn()
 

@@ -10,7 +10,7 @@ from pydantic import Field
 from simdm.arrays import Matrix, Vector
 from simdm.preferences.base import BaseLearner, Told
 from simdm.preferences.feedback import Feedback, comparisons
-from simdm.preferences.learner import Goals, interval
+from simdm.preferences.learner import SETTLED, Goals, interval
 from simdm.preferences.norms import Norm, l_norms
 from simdm.preferences.questions import expected_regrets, pwit
 from simdm.preferences.region import Region
@@ -65,6 +65,9 @@ class Compatible(BaseLearner):
     def doubt(self, offer: Matrix) -> float:
         """The regret expected of the recommendation."""
         return float(expected_regrets(self._costs(offer)).min())
+
+    def settled(self, offer: Matrix) -> bool:
+        return self.doubt(offer) <= SETTLED
 
     def predict(self, options: Matrix) -> Vector:
         costs = self._costs(options)

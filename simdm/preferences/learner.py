@@ -11,6 +11,9 @@ from simdm.preferences.feedback import Feedback, Kind
 from simdm.preferences.norms import l_norms
 from simdm.problems.scale import Scale
 
+SETTLED = 0.005
+"""A regret that is not worth another question."""
+
 
 class Goals(NamedTuple):
     """Weighted L-norms of the scaled objectives, for a search to minimise."""
@@ -89,6 +92,14 @@ class Doubting(Protocol):
 
     def doubt(self, offer: Matrix) -> float:
         """The regret expected of the recommendation, against the best on offer."""
+
+
+@runtime_checkable
+class Settling(Protocol):
+    """A learner may also say when to stop. A live session then offers to end."""
+
+    def settled(self, offer: Matrix) -> bool:
+        """Whether more answers are unlikely to improve the recommendation."""
 
 
 def kinds_taken(learner: Learner) -> Collection[Kind]:

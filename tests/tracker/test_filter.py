@@ -69,7 +69,7 @@ def test_with_no_changes_the_belief_is_the_brute_force_posterior(objectives):
     logs = rng.normal(size=(100_000, objectives)) * PRIOR_SPREAD
     weights = np.exp(logs * np.sqrt((degrees - 2) / rng.chisquare(degrees, (len(logs), 1))))
     weights /= weights.sum(axis=1, keepdims=True)
-    mass = np.outer(list(NOISES.values()), np.ones(len(weights)))
+    mass = np.outer([chebyshev for chebyshev, _ in NOISES.values()], np.ones(len(weights)))
     tracker = Tracker(objectives, hazard=1e-9, norm=math.inf)
     for options in rng.random((10, 2, objectives)):
         choice = int((options * np.arange(1, objectives + 1)).max(axis=1).argmin())

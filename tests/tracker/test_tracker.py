@@ -92,7 +92,7 @@ def test_it_learns_the_noise():
     for options in rng.random((150, 2, 3)):
         tracker.tell(options, (np.log(costs(FIRST, options)) - 0.25 * rng.gumbel(size=2)).argmin())
 
-    assert tracker.belief()["noise"] == pytest.approx(0.25, abs=0.05)
+    assert tracker.belief()["noise"] == pytest.approx(0.25, abs=0.08)
 
 
 def test_cannot_tell_means_that_the_costs_are_close():

@@ -48,6 +48,8 @@ class OrderEvidence:
             apart = distances.sum() / (len(left) * (len(left) - 1) or 1)
             sharpness = 1 / (1 / noises[:, 0] + noises[:, 3] * apart)
             self._choices.append((noises, sharpness, sharpness.argsort(), left, choice))
+        self.outcomes = math.prod(len(choice[3]) for choice in self._choices)
+        """How many answers of its kind there could have been."""
 
     def likelihoods(self, of: Hypotheses) -> Matrix:
         each = (kernels.choice_chances(of.weights, of.norms, *one) for one in self._choices)

@@ -13,7 +13,7 @@ from simdm.arrays import Indices, Matrix, Vector
 from simdm.configuration.settings import SettingError
 from simdm.preferences.base import BaseLearner, Told
 from simdm.preferences.feedback import KINDS, Feedback, Kind, Ranges, ReferencePoint
-from simdm.preferences.learner import Goals
+from simdm.preferences.learner import SETTLED, Goals
 from simdm.preferences.norms import Norm
 from simdm.preferences.tracker.additive import AdditiveFilter, vague_prior
 from simdm.preferences.tracker.model import Change, Model
@@ -25,6 +25,7 @@ from simdm.problems.scale import Scale
 
 _FARTHEST = 1e6  # in spans; it keeps a fourth power finite
 _SMALL_MOVE = 0.15  # in spans; after a larger move of the scale, all is learned again
+_AGREEMENT = 0.8
 _LONG_OFFER = 2 * MEMBERS
 
 
@@ -32,7 +33,7 @@ _LONG_OFFER = 2 * MEMBERS
 class Tracker(BaseLearner):
     """A Bayesian filter that follows a decision maker who may change or slip without saying so."""
 
-    hazard: Annotated[float, Field(gt=0, le=0.25)] = 0.03
+    hazard: Annotated[float, Field(gt=0, le=0.25)] = 0.05
     """The chance of a silent change between two early questions. Higher follows one sooner."""
     norm: Norm | None = None
     """The L-norm, if it is known: "chebyshev", 4, "euclidean" or "linear". Else it is learned."""
@@ -80,7 +81,12 @@ class Tracker(BaseLearner):
 
     def doubt(self, offer: Matrix) -> float:
         """The regret expected of the recommendation, against the best on offer."""
-        return self._panel(offer, self._waited)[1].safest()[1]
+        return float(self._panel(offer, self._waited)[1].safest()[1].mean(dtype=float))
+
+    def settled(self, offer: Matrix) -> bool:
+        """Whether the recommendation is all but the best on offer, short of a change or a slip."""
+        regrets = self._panel(offer, self._waited)[1].safest()[1]
+        return bool(np.mean(regrets <= SETTLED) >= _AGREEMENT)
 
     def predict(self, options: Matrix) -> Vector:
         return self._model.predict(self._read(options, least=2), self._waited + 1)

@@ -8,6 +8,7 @@ every answer, and never degenerate as a particle filter's do.
 
 import math
 from collections import deque
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,27 +29,31 @@ from simdm.preferences.tracker.evidence import (
 )
 from simdm.preferences.tracker.kernels import cost_table
 from simdm.preferences.tracker.model import Change, Sample
-from simdm.preferences.tracker.panel import MEMBERS, Panel
+from simdm.preferences.tracker.panel import CURIOSITY, MEMBERS, Panel
 from simdm.preferences.tracker.sampling import ImportanceSample, StudentT
 
 UNCHANGED, JUMPED, DRIFTING = 0, 1, 2
-# Prior chances: of each p, and of each kind of noise as (sharpness, slip rate, aspiration noise,
-# misfit). A misfit stands for a wrong ideal or norm: it blurs options the farther apart they are.
-NORMS = {math.inf: 0.7, 4.0: 0.05, 2.0: 0.1, 1.0: 0.15}
+# The prior chance of each p.
+NORMS = {math.inf: 0.6, 4.0: 0.04, 2.0: 0.16, 1.0: 0.2}
+# Kinds of noise as (sharpness, slip rate, aspiration noise, misfit), each with its prior chance
+# under the Chebyshev norm and under another. A misfit stands for a wrong ideal or norm: it blurs
+# options the more, the farther apart they are.
 NOISES = {
-    (4, 0.04, 0.2, 0): 0.02,
-    (8, 0.01, 0.1, 0): 0.1,
-    (32, 0.01, 0.04, 0): 0.06,
-    (4096, 0.1, 0.1, 0.02): 0.17,
-    (4096, 0.002, 0.012, 0.05): 0.25,
-    (4096, 0.001, 0.003, 0): 0.4,
+    (4, 0.04, 0.2, 0): (0.02, 0.04),
+    (8, 0.01, 0.1, 0): (0.14, 0.24),
+    (32, 0.01, 0.04, 0): (0.06, 0.27),
+    (4096, 0.1, 0.1, 0.02): (0.17, 0.12),
+    (4096, 0.002, 0.012, 0.05): (0.21, 0.13),
+    (4096, 0.001, 0.003, 0): (0.4, 0.2),
 }
 PRIOR_SPREAD = 0.75  # of a log weight
-STEP = 0.3  # of a log weight
+STEP = 0.2  # of a log weight
 # The chance of a move, in units of the hazard: (jump or step, state).
-RESTLESSNESS = np.array([[1.0, 1.2, 1.0], [0.2, 0.2, 0.0]])
-KEEPS_DRIFTING = 0.35
+RESTLESSNESS = np.array([[1.0, 1.2, 1.0], [0.4, 0.4, 0.0]])
+KEEPS_DRIFTING = 0.8
 HALVING_AGE = 20  # occasions after which the hazard is half of what it was
+# After so many unsurprising answers in a row, curiosity is so many times what it was.
+TRUST = (10, 14), (1, 8)
 LEAST_SHARE = 1e-7  # so that a norm or noise that was ruled out long ago can come back
 POINTS = 96  # for each component, norm and dimension, counting from 2 to 8 dimensions
 _INSIDE = 0.02  # the least scaled objective of a point that weights are aimed at
@@ -85,6 +90,14 @@ class Step(NamedTuple):
     before: State
     moves: Moves
 
+    @property
+    def usual(self) -> bool:
+        """Whether the answer had at least half of an even chance."""
+        return (
+            not isinstance(self.evidence, OrderEvidence)
+            or self.surprise < 2 * self.evidence.outcomes
+        )
+
 
 class NormFilter:
     """For a decision maker who minimises a weighted L-norm of the scaled objectives."""
@@ -105,7 +118,8 @@ class NormFilter:
         self._favourite = np.ones(objectives)
         """A point that the latest answer liked."""
         shares = np.zeros((len(norms), 3, len(NOISES)))
-        shares[:, UNCHANGED] = np.outer(list(norms.values()), list(NOISES.values()))
+        for k, (p, chance) in enumerate(norms.items()):
+            shares[k, UNCHANGED] = [chance * both[p < math.inf] for both in NOISES.values()]
         self._begin(State(shares, self._prior, 0, 0, None))
 
     def learn(self, options: Matrix, feedback: Feedback, gap: int) -> float:
@@ -163,11 +177,11 @@ class NormFilter:
 
     def panel(self, offer: Matrix, gap: int) -> Panel:
         weights, norms, noises = self.sample(gap, MEMBERS)
-        return Panel(
-            cost_table(weights, norms, np.maximum(offer.T, 0, order="C")),
-            noises[:, :2],
-            noises[:, 3],
-        )
+        costs = cost_table(weights, norms, np.maximum(offer.T, 0, order="C"))
+        # Checks for a change pay less and less with one who goes on answering as expected.
+        run = sum(1 for _ in takewhile(lambda step: step.usual, reversed(self._window)))
+        trust = np.interp(run, *TRUST)
+        return Panel(costs, noises[:, :2], noises[:, 3], float(CURIOSITY * trust))
 
     def change(self) -> Change:
         shares = self._state.shares

@@ -10,7 +10,7 @@ from simdm.arrays import Indices, Matrix, Vector, kernel
 from simdm.preferences.ties import first_least
 
 MEMBERS = 512
-CURIOSITY = 0.2
+CURIOSITY = 0.15
 """What the information in an answer is worth, beside the loss that it saves."""
 REPEAT = 0.25
 """The share of its worth that a question keeps if it has been asked before."""
@@ -33,15 +33,16 @@ class Panel(NamedTuple):
     """(members, 2): sharpness b and slip rate. A member picks in proportion to cost^-b."""
     misfits: Vector | float = 0.0
     """For each member, what 1 / b gains for each unit of distance between the options."""
+    curiosity: float = CURIOSITY
 
-    def safest(self) -> tuple[int, float]:
-        """The solution with the least mean root of regret, and its mean regret.
+    def safest(self) -> tuple[int, Singles]:
+        """The solution with the least mean root of regret, and its regret for each member.
 
         The root keeps a remote chance of a change from pulling it off a well-known optimum.
         """
-        regrets, means = _regrets(self.costs, self.costs.min(axis=1))
+        regrets, _ = _regrets(self.costs, self.costs.min(axis=1))
         row = first_least(np.sqrt(regrets).sum(axis=0, dtype=float))
-        return row, float(means[row])
+        return row, regrets[:, row]
 
     def question(self, count: int, offer: Matrix, asked: Collection[Set[int]] = ()) -> Indices:
         """The options whose answer lowers the expected loss most, and tells the most.
@@ -76,12 +77,12 @@ class Panel(NamedTuple):
                 old.reshape(-1, count),
                 np.float32(curiosity),
             )
-            for seeds, curiosity in ((near, CURIOSITY), (far, 1e3))
+            for seeds, curiosity in ((near, self.curiosity), (far, 1e3))
         ]
         sets = np.array(sorted({tuple(sorted(shown)) for shown in np.vstack(grown).tolist()}))
         saved, told = _worth(*members, sets)
         kept = [REPEAT if set(shown) in asked else 1 for shown in rows[sets].tolist()]
-        return np.asarray(rows[sets[first_least(-(saved + CURIOSITY * told + 1e-4) * kept)]])
+        return np.asarray(rows[sets[first_least(-(saved + self.curiosity * told + 1e-4) * kept)]])
 
 
 def _spaced(items: Indices, count: int) -> Indices:

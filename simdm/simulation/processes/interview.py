@@ -11,13 +11,14 @@ from simdm.agents.protocol import SOURCE, Answer, DecisionMaker, Drifted, Questi
 from simdm.arrays import Matrix
 from simdm.preferences.feedback import (
     COMPARISONS,
+    Aspiration,
     Feedback,
     checked,
     effort,
     order_of,
     spell,
 )
-from simdm.preferences.learner import Doubting, Learner, Watchful, kinds_taken
+from simdm.preferences.learner import Doubting, Learner, Settling, Watchful, kinds_taken
 from simdm.problems.problem import Problem
 from simdm.scenarios.interactions import Interactions
 from simdm.search.checks import nothing_feasible
@@ -28,9 +29,6 @@ from simdm.simulation.processes.generations import Progress
 
 Script = Mapping[int, Question | None]
 """Recorded questions by interaction, to ask in place of the learner's. None asks nothing."""
-
-SETTLED = 0.01
-"""The doubt below which a question says that little is left to learn."""
 
 
 @dataclass
@@ -64,9 +62,8 @@ class Interview:
                 self._hear(interaction, change)
             offer = self.search.offer()
             pick = self._look(offer, recommend=True)
-            doubt = self._doubt(offer)
-            if question := self._next_question(interaction, offer, pick, doubt):
-                self._ask(question, offer, settled=doubt <= SETTLED)
+            if question := self._next_question(interaction, offer, pick):
+                self._ask(question, offer)
             elif isinstance(self.learner, Watchful) and not self._stopped:
                 self.learner.wait()
         yield self.progress.reached(generations)
@@ -86,17 +83,10 @@ class Interview:
             yield self.progress.reached(generation)
             self._look(self.search.offer(), recommend=False)
 
-    def _doubt(self, offer: Solutions) -> float:
-        known = offer and isinstance(self.learner, Doubting)
-        return self.learner.doubt(offer.objectives) if known else np.inf  # type: ignore[attr-defined]
-
-    def _next_question(
-        self, interaction: int, offer: Solutions, pick: int, doubt: float
-    ) -> Question | None:
+    def _next_question(self, interaction: int, offer: Solutions, pick: int) -> Question | None:
         if interaction in self.script:
             return self.script[interaction]
-        sure = self.settings.when == "unsure" and doubt <= self.settings.doubt
-        if len(offer) < 2 or sure or self._stopped:
+        if len(offer) < 2 or self._stopped or self._is_sure(offer):
             return None
         kind = self.settings.kinds[len(self._answers) % len(self.settings.kinds)]
         count = min(self.settings.options, len(offer))
@@ -105,7 +95,7 @@ class Interview:
             rows = list(dict.fromkeys([pick, *rows]))[:count]
         return Question(interaction, offer[rows].objectives, offer[rows].variables, kind)
 
-    def _ask(self, question: Question, offer: Solutions, settled: bool) -> None:
+    def _ask(self, question: Question, offer: Solutions) -> None:
         number, options = len(self._answers) + 1, question.options
         self._learner_log.emit(
             "question",
@@ -118,7 +108,7 @@ class Interview:
             **self._labels(question),
             ideal=self.search.scale.ideal,
             nadir=self.search.scale.nadir,
-            **({"settled": True} if settled and self._answers else {}),
+            **({"settled": True} if self._is_settled(offer) else {}),
         )
         while isinstance(answer := self.decision_maker.respond(question), Revision):
             self._hear(question.interaction, answer)
@@ -136,10 +126,11 @@ class Interview:
         self._shown.append(options)
         self._answers.append(feedback)
         self._agent_log.emit_checksummed("answer", number=len(self._answers), **said)
-        # An aspiration means little without the front that it points at.
-        known = (
-            options if question.feedback in COMPARISONS else np.vstack([options, offer.objectives])
-        )
+        known = options
+        if isinstance(feedback, Aspiration):  # It means little without the front that it points at.
+            known = np.vstack([options, offer.objectives])
+        elif question.feedback not in COMPARISONS:
+            known = options[:1]  # "Cannot tell" then says nothing of the options being close.
         self.learner.tell(known, checked(feedback, options, kinds_taken(self.learner)))
         if answer.certain and isinstance(self.search, Narrowing) and (order := order_of(feedback)):
             self.search.rule_out(options, order[0])
@@ -200,6 +191,16 @@ class Interview:
             return False
         same = (self._shown[-1] == pick.objectives).all(axis=1)
         return bool(same.any() and not same[order[0]])
+
+    def _is_sure(self, offer: Solutions) -> bool:
+        if self.settings.when == "always" or not isinstance(self.learner, Doubting):
+            return False
+        return self.learner.doubt(offer.objectives) <= self.settings.doubt
+
+    def _is_settled(self, offer: Solutions) -> bool:
+        if not (offer and self._answers and isinstance(self.learner, Settling)):
+            return False
+        return self.learner.settled(offer.objectives)
 
     def _when(self, interaction: int) -> dict[str, int]:
         return {"interaction": interaction, "generation": self.progress.generation}

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from simdm.analysis import survey_findings as said
 from simdm.analysis.report.beliefs import MOST_PANELS, Panel, chance_figure, weights_figure
 from simdm.analysis.report.content import (
     Card,
@@ -13,12 +14,12 @@ from simdm.analysis.report.content import (
     bracketed,
     counted,
     first_of,
-    percent,
     tally,
 )
 from simdm.analysis.report.drawing import (
     BLUE,
     MOST_DOTS,
+    MUTED,
     Estimate,
     Pen,
     axis,
@@ -37,24 +38,60 @@ Record = Mapping[str, Any]
 def answers_report(summary: Record) -> Report:
     people = summary["people"]
     changed = {name: own for name, own in people.items() if own["changes"]}
+    population = summary.get("population") if len(people) > 1 else None
     facts = [
         (f"{summary['answers']:,}", "answers"),
         tally(len(people), "person", "people"),
         tally(len(summary["attributes"]), "attribute"),
-        (f"{len(changed):,}", "likely changed their mind"),
     ]
-    # Some learners meet only a sample of the people, so the first is not compared with them here.
-    (name, first), *_ = summary["learners"].items()
-    headline = f"{name} predicted {percent(first['accuracy'])} of the answers"
-    lede = (
-        "Each answer was predicted before it was learned. "
-        f"Guessing would get {percent(summary['guessing']['accuracy'])}."
-    )
-    cards = [*_learners(summary), *_people(summary), *_changes(changed)]
+    headline, *details = said.findings(summary)
+    cards = [*(_population(summary) if population else ()), *_changes(changed), *_people(summary)]
+    best, *caveats = said.learners_findings(summary)
+    sections = [
+        Section(headline.removesuffix("."), " ".join(details), facts, cards),
+        Section(
+            "Predicting the next answer", " ".join([best, *caveats]), (), [*_learners(summary)]
+        ),
+    ]
     notes = list(summary["notes"])
     if stand_in := summary.get("stand_in"):
         notes.append(f"{stand_in['label']} For that run, report the folder stand-in.")
-    return Report(f"Answers · {summary['source']}", [Section(headline, lede, facts, cards)], notes)
+    return Report(f"Answers · {summary['source']}", sections, notes)
+
+
+def _population(summary: Record) -> Iterator[Card]:
+    population = summary["population"]
+    table, caption = (
+        said.tastes_table(population, said.periods_of(population)),
+        said.tastes_caption(population),
+    )
+    yield Card.of("tastes", "What the population wants", caption, table, wide=True)
+    for key in ("groups", "waves"):
+        if found := summary[key]:
+            table = said.tastes_table(found, found["names"])
+            yield Card.of(key, f"What the {key} want", said.tastes_caption(found), table, wide=True)
+    if population["p"] is None:
+        return
+    rows = []
+    for own in population["attributes"]:
+        low, high = interval = own["weight_change"]["interval"]
+        pen = Pen(MUTED if low <= 0 <= high else BLUE)
+        rows.append(Estimate(own["attribute"], pen, own["weight_change"]["value"], interval))
+    drawn = estimates(rows, axis("Change of weight", zeroline=True, zerolinecolor=MUTED))
+    caption = "With 95% intervals, in grey where they include no change."
+    yield Card.of("shift", "How the weights moved", caption, drawn)
+    sizes = [
+        [own["attribute"], f"{own['detectable']:.0%}", f"{own['people_needed']:,}"]
+        for own in population["attributes"]
+        if own["detectable"]
+    ]
+    if sizes:
+        table = TextTable(["Attribute", "Least change", "People for 20%"], sizes)
+        caption = (
+            "The least change in one taste, halfway through, that this survey shows four times in "
+            "five; and how many such people it would take to show one of 20%."
+        )
+        yield Card.of("power", "What could have been seen", caption, table)
 
 
 def _learners(summary: Record) -> Iterator[Card]:
@@ -68,13 +105,8 @@ def _learners(summary: Record) -> Iterator[Card]:
     for key, (label, x) in axes.items():
         rows = [Estimate(n, pen_of[n], s[key], s[f"{key}_interval"]) for n, s in scores.items()]
         views.append((label, estimates(rows, x)))
-    caption = "With 95% intervals." + "".join(
-        f" {name} met a sample of {own['people']:,} people, on whom the tracker's log loss is "
-        f"{bracketed(own['tracker_log_loss'], None, '.3f')}."
-        for name, own in summary["learners"].items()
-        if own["people"] < len(summary["people"])
-    )
-    yield Card("learners", "Predicting the next answer", caption, views, menu="Measure")
+    yield Card.of("scores", "Scores", "Lower log loss is better.", said.learners_table(summary))
+    yield Card("learners", "Scores as a picture", "With 95% intervals.", views, menu="Measure")
 
 
 def _people(summary: Record) -> Iterator[Card]:
@@ -96,9 +128,11 @@ def _people(summary: Record) -> Iterator[Card]:
     views = [
         (name, _with_changes(chance_figure(own["over_time"], "answer", axis("Answer")), own))
         for name, own in shown.items()
+        if own["change_chance"] is not None
     ]
-    caption = "The chance that the weights have changed since the first answer."
-    yield Card("change", "Has the mind changed?", caption, views, menu="Person")
+    if views:
+        caption = "The chance that the weights had changed by each answer."
+        yield Card("change", "Has the mind changed?", caption, views, menu="Person")
 
 
 def _weights(attributes: list[str], own: Record) -> Figure:
@@ -113,15 +147,26 @@ def _with_changes(drawn: Figure, own: Record) -> Figure:
 
 def _changes(changed: Mapping[str, Record]) -> Iterator[Card]:
     rows = [
-        [name, f"{change['answer']:,}", f"{own['answers']:,}", bracketed(change["day"], None, "g")]
+        {
+            "Person": name,
+            "Answer": bracketed(change["answer"], change.get("interval"), ","),
+            "Of": f"{own['answers']:,}",
+            "Day": bracketed(change["day"], None, "g"),
+            "Most in": change.get("attribute", ""),
+            "Change of weight": _moved(change),
+        }
         for name, own in changed.items()
         for change in own["changes"]
     ]
     if rows:
         caption = "Each is dated by the first answer after it."
         caption += first_of(MOST_CHANGES, len(rows), "changes")
-        columns = 4 if any(row[3] for row in rows) else 3
-        headings = ["Person", "Answer", "Of", "Day"][:columns]
-        table = TextTable(headings, [row[:columns] for row in rows[:MOST_CHANGES]])
+        headings = [heading for heading in rows[0] if any(row[heading] for row in rows)]
+        table = TextTable(headings, [[row[h] for h in headings] for row in rows[:MOST_CHANGES]])
         title = f"{counted(len(rows), 'likely change')} of mind"
         yield Card.of("changes", title, caption, table, wide=True)
+
+
+def _moved(change: Record) -> str:
+    moved = change.get("weight_change")
+    return bracketed(moved["value"], moved["interval"], "+.2f") if moved else ""

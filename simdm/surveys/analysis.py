@@ -1,34 +1,39 @@
 """Replaying choices that were recorded elsewhere, such as a survey's."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
+from pydantic import NonNegativeInt
+from threadpoolctl import threadpool_limits
 
-from simdm.analysis.forecasts import marks
-from simdm.arrays import Matrix
 from simdm.configuration.parts import Choice
 from simdm.configuration.settings import SettingError, Settings, explained, refuse_unknown, within
 from simdm.errors import InputError, near_miss
 from simdm.preferences.learner import LEARNERS, Learner
-from simdm.preferences.surveys import Layout, Survey, read_survey
-from simdm.preferences.tracker import Tracker
+from simdm.preferences.surveys import Answered, Layout, Survey, read_survey
 from simdm.scenarios.reading import Document
 from simdm.scenarios.scenario import SEARCH_TABLES
 from simdm.simulation import run_folder
 from simdm.streams import stream
+from simdm.surveys import prediction
+from simdm.surveys.artificial import fitted_people
+from simdm.surveys.choices import Choices
 from simdm.surveys.files import write_answers
-from simdm.surveys.individuals import portray
-from simdm.surveys.prediction import Person, people_of, predict, score
+from simdm.surveys.individuals import individual_drift
+from simdm.surveys.mixed_logit import fit_steady
+from simdm.surveys.population import MOST_GROUPS, Order, clocks_of, compare_groups, population_drift
+from simdm.surveys.prediction import Forecasts, Person, score
 from simdm.surveys.stand_in import WhatIf
+from simdm.surveys.tastes import pooled_logit
 
 FORMAT = 1
-MOST_OPTIONS, MOST_OBJECTIVES = 100, 60
-# The other learners take milliseconds an answer. Unless one is asked for, they get about this many.
-SAMPLED_ANSWERS = 4_000
+MOST_OPTIONS, MOST_ATTRIBUTES = 100, 60
+# Most learners take ten milliseconds an answer, so unasked they meet only a survey this small.
+FEW_ANSWERS = 500
 
 
 @dataclass(frozen=True)
@@ -42,7 +47,11 @@ class Request(Settings):
 
     survey: Layout = Layout()
     person: str | int | None = None
+    by: Order = "question"
+    unit: str | None = None
     learner: dict[str, Any] | str | None = None
+    sample: NonNegativeInt | None = None
+    """About how many answers the learners are compared on."""
 
 
 class _Picked(Settings):
@@ -50,45 +59,47 @@ class _Picked(Settings):
 
 
 def replay_answers(
-    path: str | PathLike[str],
+    table: Any,
     *,
     overrides: Mapping[str, Any] | None = None,
     out: str | PathLike[str] | None = None,
     seed: int = 0,
 ) -> AnswersReplay:
-    """Score the learners on a table of choices, and follow each person's weights through it.
+    """Say whether the people in a file or DataFrame of choices changed, and score the learners.
 
-    `overrides` takes dotted keys: `survey.*` names columns, `person` picks one person, and
-    `learner.*` one learner. Any other key of a search scenario asks "what if" of a stand-in.
+    `overrides` takes dotted keys: those of `Request`, and any other of a search scenario, which
+    asks "what if" of a stand-in.
     """
-    source, overrides = str(path), overrides or {}
+    source = str(table) if isinstance(table, str | PathLike) else "the DataFrame"
+    overrides = overrides or {}
     tables = Document({}, source).overridden(overrides).tables
     with explained(source):
         refuse_unknown(tables, (*Request.model_fields, *SEARCH_TABLES))
         request = Request.model_validate(
             {k: tables[k] for k in Request.model_fields if k in tables}
         )
-    survey = read_survey(source, **dict(request.survey))
+    survey = read_survey(table, **request.survey.model_dump(exclude_unset=True))
+    survey = replace(survey, people={n: [*map(_sorted, own)] for n, own in survey.people.items()})
     simulated = not tables.keys() <= Request.model_fields.keys()
     with explained(source):
-        _check_size(survey)
+        _check(survey, request)
         names = _names(survey, request.person, simulated)
         learners = _learners(request.learner, len(survey.attributes))
+        choices = Choices.of(survey)
+        clocks = clocks_of(survey, choices, request.by)
     scenario = {k: v for k, v in overrides.items() if k.split(".")[0] in SEARCH_TABLES}
     what_if = WhatIf.checked(source, scenario, len(survey.attributes)) if simulated else None
     if folder := None if out is None else Path(out):
-        run_folder.claim(folder)
+        run_folder.claim(folder, private=True)
 
-    people = [person for person in people_of(survey) if person.name in names]
-    settings = learners["tracker"].settings if "tracker" in learners else {}
-    summary = {
-        "format": FORMAT,
-        "source": Path(source).name,
-        "seed": seed,
-        "attributes": survey.attributes,
-        **_compare(people, learners, settings, seed),
-        "notes": survey.notes,
-    }
+    summary = {"format": FORMAT, "source": Path(source).name, "seed": seed}
+    settings = next((k.settings for k in learners.values() if prediction.takes_prior(k)), {})
+    with threadpool_limits(1):  # Threads would change the last digits, and gain nothing here.
+        summary |= _drift(survey, choices, clocks, request.unit, seed)
+        people = [person for person in prediction.people_of(survey) if person.name in names]
+        tracked = _follow(summary, people, settings)
+        group = _sample(people, request, seed)
+        summary |= _compare(people, group, tracked, learners, seed)
     if what_if:
         changes = [change["answer"] for change in summary["people"][people[0].name]["changes"]]
         own_folder = folder and folder / "stand-in"
@@ -98,13 +109,25 @@ def replay_answers(
     return AnswersReplay(summary, folder)
 
 
-def _check_size(survey: Survey) -> None:
+def _sorted(answer: Answered) -> Answered:
+    """With its options in one order, so that no result depends on how the table listed them."""
+    order = np.lexsort(answer.options.T)
+    place = dict(zip(order.tolist(), range(len(order)), strict=True)) | {None: None}
+    moved = {"choice": place[answer.choice], "worst": place[answer.worst]}
+    ranking = tuple(place[row] for row in answer.ranking)
+    return replace(answer, options=answer.options[order], ranking=ranking, **moved)
+
+
+def _check(survey: Survey, request: Request) -> None:
     options = max(len(answer.options) for answers in survey.people.values() for answer in answers)
     if options > MOST_OPTIONS:
         raise InputError(f"a question has {options:,} options, past the limit of {MOST_OPTIONS}.")
-    if len(survey.attributes) > MOST_OBJECTIVES:
-        cause = f"there are {len(survey.attributes):,}, past the limit of {MOST_OBJECTIVES}."
+    if len(survey.attributes) > MOST_ATTRIBUTES:
+        cause = f"there are {len(survey.attributes):,}, past the limit of {MOST_ATTRIBUTES}."
         raise SettingError.at("survey.attributes", f"{cause} Name those that matter.")
+    if request.unit not in (None, *survey.attributes):
+        hint = near_miss(str(request.unit), survey.attributes)
+        raise SettingError.at("unit", f"no attribute is called {request.unit!r}. {hint}")
 
 
 def _names(survey: Survey, wanted: str | int | None, just_one: bool) -> set[str]:
@@ -121,55 +144,100 @@ def _learners(given: dict[str, Any] | str | None, attributes: int) -> dict[str, 
     """The one asked for, or else all. With one attribute, the others have nothing to learn."""
     if given:
         table = {"kind": given} if isinstance(given, str) else {"kind": "tracker", **given}
-        choices = [_Picked.model_validate({"learner": table}).learner]
+        kinds = [_Picked.model_validate({"learner": table}).learner]
     else:
-        others = [kind for kind in LEARNERS.members if kind != "tracker" and attributes > 1]
-        choices = [LEARNERS.choose(kind) for kind in ("tracker", *others)]
-    for choice in choices:
-        if choice.factory is not Tracker or attributes > 1:
+        names = dict.fromkeys([LEARNERS.default, *(LEARNERS.members if attributes > 1 else ())])
+        kinds = [*map(LEARNERS.choose, names)]
+    for kind in kinds:
+        if attributes > 1 or not prediction.takes_prior(kind):
             with within("learner"):
-                choice.build(objectives=attributes, rng=stream(0, "learner"))
-    return {choice.kind.lower(): choice for choice in choices}
+                kind.build(objectives=attributes, rng=stream(0, "learner"))
+    return {kind.kind.lower(): kind for kind in kinds}
+
+
+def _drift(
+    survey: Survey, choices: Choices, clocks: dict[str, Any], unit: str | None, seed: int
+) -> dict[str, Any]:
+    """What is found without any learner, from everybody's answers."""
+    steady, notes = fit_steady(choices), list(survey.notes)
+    population, fit = population_drift(steady, clocks, unit)
+    counts = [*map(len, survey.people.values())]
+    people = individual_drift(steady, counts)
+    for own, answers in zip(people, survey.people.values(), strict=True):
+        own["answers"] = len(answers)
+        for change in own["changes"]:
+            change["day"] = answers[change["answer"] - 1].day
+    found = {"attributes": survey.attributes, "population": {"people": len(counts), **population}}
+    for role in ("group", "wave"):
+        labels = [getattr(answer, role) for own in survey.people.values() for answer in own]
+        found[f"{role}s"] = compare_groups(steady, labels, next(iter(clocks.values())), unit)
+        if len(set(labels)) > MOST_GROUPS:
+            notes.append(f"The {role}s are not compared: there are more than {MOST_GROUPS}.")
+    if tied := [name for name in survey.attributes if name not in choices.attributes]:
+        notes.append(f"No effect is given for {', '.join(tied)}: the other attributes fix them.")
+    if unit not in (None, population["unit"]):
+        notes.append(f"{unit} does not clearly count, so it cannot serve as the unit.")
+    return found | {
+        "coefficients": pooled_logit(choices),
+        "people": dict(zip(survey.people, people, strict=True)),
+        "fitted": fitted_people(fit, population, people, stream(seed, "fitted")),
+        "notes": notes,
+    }
+
+
+def _follow(
+    summary: dict[str, Any], people: Sequence[Person], settings: Mapping[str, Any]
+) -> dict[str, Forecasts]:
+    """Keep these people in the summary, each with the tracker's belief. Gives its forecasts."""
+    tracked, drift, summary["people"] = {}, summary["people"], {}
+    for person in people:
+        tracked[person.name], belief = prediction.follow(person, settings)
+        own, marks = drift[person.name], person.marks(tracked[person.name])
+        changed_by = own.pop("changed_by")
+        for moment in belief["over_time"]:
+            moment["change_chance"] = changed_by[moment["answer"] - 1]
+        own["change_at"] = own["changes"][-1]["answer"] if own["changes"] else None
+        own["accuracy"], own["log_loss"] = marks.mean(axis=0).tolist() if len(marks) else [None] * 2
+        summary["people"][person.name] = belief | own
+    return tracked
 
 
 def _compare(
     people: Sequence[Person],
+    group: Sequence[Person],
+    tracked: Mapping[str, Forecasts],
     learners: Mapping[str, Choice[Learner]],
-    settings: Mapping[str, Any],
     seed: int,
 ) -> dict[str, Any]:
-    portraits, tracked = {}, {}
-    for person in people:
-        forecasts, portrait = portray(person, settings)
-        tracked[person.name] = marks(person.choices(), forecasts)
-        own = score([tracked[person.name]])
-        scores = {key: own[key] for key in ("accuracy", "log_loss")}
-        portraits[person.name] = {"answers": len(person.answers), **scores, **portrait}
-    results = {}
+    """Each learner with what other people's answers tell, and `alone`, on the same `group`."""
+
+    def scored(some: Sequence[Person], forecasts: Sequence[Forecasts]) -> dict[str, Any]:
+        marks = [person.marks(own) for person, own in zip(some, forecasts, strict=True)]
+        return score(marks) | {"people": len(some)}
+
+    results, beside = {}, group and scored(group, [tracked[person.name] for person in group])
     for name, kind in learners.items():
-        is_tracker = kind.factory is Tracker
-        group = people if is_tracker or len(learners) == 1 else _sample(people, seed)
-        paired: list[Matrix] = [tracked[person.name] for person in group]
-        marked = (
-            paired if is_tracker else [marks(p.choices(), predict(kind, p, seed)) for p in group]
-        )
-        beside = {"people": len(group), "tracker_log_loss": score(paired)["log_loss"]}
-        results[name] = score(marked) | beside
-    guesses = [marks(p.choices(), [_even(a.options) for a in p.answers]) for p in people]
-    return {
-        "answers": sum(len(person.answers) for person in people),
-        "guessing": score(guesses),
-        "learners": results,
-        "people": portraits,
-    }
+        is_native = prediction.takes_prior(kind)
+        wanted = group and not (is_native and len(learners) == 1)
+        alone = [prediction.predict_alone(kind, person, seed) for person in group] if wanted else []
+        if is_native:
+            results[name] = scored(people, list(tracked.values()))
+        elif alone:
+            pooled = prediction.with_population(group, alone) if group[0].prior else alone
+            results[name] = scored(group, pooled)
+        else:
+            continue
+        results[name]["alone"] = scored(group, alone) if alone else None
+        results[name]["tracker_log_loss"] = (results[name] if is_native else beside)["log_loss"]
+    even = [[np.full(len(a.options), 1 / len(a.options)) for a in own.answers] for own in people]
+    answers = sum(len(person.answers) for person in people)
+    return {"answers": answers, "guessing": scored(people, even), "learners": results}
 
 
-def _sample(people: Sequence[Person], seed: int) -> list[Person]:
-    """People at random, until they have given enough answers."""
+def _sample(people: Sequence[Person], request: Request, seed: int) -> list[Person]:
+    """On whom learners are compared: everybody, nobody, or people at random."""
     order = stream(seed, "sample").permutation(len(people))
-    totals = np.cumsum([len(people[index].answers) for index in order])
-    return [people[index] for index in order[: np.searchsorted(totals, SAMPLED_ANSWERS) + 1]]
-
-
-def _even(options: Matrix) -> Matrix:
-    return np.full(len(options), 1 / len(options))
+    totals = np.cumsum([0, *(len(people[index].answers) for index in order)])
+    if request.sample is None:
+        return list(people) if request.learner or totals[-1] <= FEW_ANSWERS else []
+    return [people[index] for index in order[: np.searchsorted(totals, request.sample)]]

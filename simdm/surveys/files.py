@@ -5,14 +5,25 @@ from pathlib import Path
 from typing import Any
 
 import orjson
+import tomli_w
 
 from simdm.files import write_atomically
+from simdm.surveys.artificial import study_of
 from simdm.tables import write_csv
 
 SUMMARY = "answers.json"
 
 Summary = Mapping[str, Any]
-_PER_PERSON = ("answers", "accuracy", "log_loss", "norm", "noise", "error_rate", "change_chance")
+_PER_PERSON = (
+    "answers",
+    "accuracy",
+    "log_loss",
+    "norm",
+    "noise",
+    "error_rate",
+    "change_chance",
+    "p",
+)
 
 
 def write_answers(folder: Path, summary: Summary) -> None:
@@ -25,9 +36,37 @@ def write_answers(folder: Path, summary: Summary) -> None:
     write_csv(folder / "weights.csv", _weights(summary))
     write_csv(
         folder / "changes.csv",
-        ({"person": name, **change} for name, own in people for change in own["changes"]),
+        (
+            {"person": name, **{key: change[key] for key in ("answer", "day", "attribute")}}
+            | _flat("weight_change", change["weight_change"])
+            for name, own in people
+            for change in own["changes"]
+        ),
     )
+    write_csv(folder / "population.csv", _tastes(summary))
+    if len(summary["coefficients"]) > 1:
+        study = study_of(summary, list(summary["learners"]))
+        write_atomically(folder / "study.toml", tomli_w.dumps(study).encode())
     write_atomically(folder / SUMMARY, orjson.dumps(summary, option=orjson.OPT_APPEND_NEWLINE))
+
+
+def _flat(name: str, estimate: Summary) -> dict[str, float]:
+    low, high = estimate["interval"]
+    return {name: estimate["value"], f"{name}_low": low, f"{name}_high": high}
+
+
+def _tastes(summary: Summary) -> Iterator[dict[str, Any]]:
+    population = summary["population"]
+    periods = ["overall"] if population["p"] is None else ["before", "after"]
+    for own in population["attributes"]:
+        row = {"attribute": own["attribute"], "unit": population["unit"]}
+        row |= {"coefficient": summary["coefficients"][own["attribute"]]}
+        for measure in ("weight", "worth"):
+            for period, estimate in zip(periods, own[measure] or (), strict=False):
+                row |= _flat(f"{measure}_{period}", estimate)
+            if own[measure] and len(periods) > 1:
+                row |= _flat(f"{measure}_change", own[f"{measure}_change"])
+        yield row | {key: own.get(key) for key in ("detectable", "people_needed")}
 
 
 def _learners(summary: Summary) -> Iterator[dict[str, Any]]:
@@ -36,7 +75,8 @@ def _learners(summary: Summary) -> Iterator[dict[str, Any]]:
         for metric in ("accuracy", "log_loss"):
             low, high = result[f"{metric}_interval"] or (None, None)
             row |= {metric: result[metric], f"{metric}_low": low, f"{metric}_high": high}
-        yield row | {"tracker_log_loss": result["tracker_log_loss"]}
+        alone = (result["alone"] or {}).get("log_loss")
+        yield row | {"tracker_log_loss": result["tracker_log_loss"], "log_loss_alone": alone}
 
 
 def _weights(summary: Summary) -> Iterator[dict[str, Any]]:

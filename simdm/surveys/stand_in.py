@@ -10,18 +10,19 @@ from typing import Any
 
 import numpy as np
 
+from simdm.arrays import Matrix
 from simdm.errors import InputError
 from simdm.log import Event
-from simdm.preferences.surveys import Answered
+from simdm.preferences.feedback import Feedback, read_feedback
 from simdm.preferences.tracker import Tracker
+from simdm.preferences.tracker.model import Change
 from simdm.problems.scale import Scale
 from simdm.scenarios.reading import Document
 from simdm.scenarios.search_part import SearchPart
 from simdm.simulation.runs import perform
 from simdm.simulation.session import Agents, judge_of
 from simdm.streams import stream
-from simdm.surveys.individuals import change_points
-from simdm.surveys.prediction import Person
+from simdm.surveys.prediction import Person, feedback_in
 
 LABEL = "A stand-in fitted to the answers was simulated. The person did not take part."
 STAND_IN = Agents(roles={"decision_maker": "stand-in"})
@@ -61,7 +62,8 @@ class WhatIf:
         out: Path | None,
     ) -> dict[str, Any]:
         new_tracker = partial(person.tracker, tracker_settings)
-        traits = _traits(person.answers, changes, new_tracker, self.interactions, seed)
+        answers = [(a.options, feedback_in(a, new_tracker())) for a in person.answers]
+        traits = _traits(answers, changes, new_tracker, self.interactions, seed)
         fitted = self.base.overridden({"decision_maker": traits}).overridden(self.overrides)
         run = perform(fitted.scenario(), seed, out, STAND_IN)
         return {
@@ -79,12 +81,10 @@ def fitted_to_log(events: Iterable[Event], part: SearchPart, seed: int) -> dict[
         if event["event"] == "question":
             shown.append(np.array(event["options"], dtype=float))
         elif event["event"] == "answer":
-            choices.append(event["choice"])
+            choices.append(read_feedback(event))
         elif event["event"] == "revision":
-            choices = list(event["choices"])
-    answers = [
-        Answered(options, choice, None) for options, choice in zip(shown, choices, strict=False)
-    ]
+            choices = [*map(read_feedback, event["choices"])]
+    answers = list(zip(shown, choices, strict=False))
     if not answers:
         raise InputError("there are no answers to fit a stand-in to.")
     ends = judge_of(part).yardstick()
@@ -99,13 +99,24 @@ def fitted_to_log(events: Iterable[Event], part: SearchPart, seed: int) -> dict[
 
     tracker, changes = new_tracker(), []
     for answer in answers:
-        tracker.tell(answer.options, answer.choice)
+        tracker.tell(*answer)
         changes.append(tracker.change())
     return _traits(answers, change_points(changes), new_tracker, part.interactions.count, seed)
 
 
+def change_points(changes: Sequence[Change]) -> list[int]:
+    """Go back from the last belief: it dates the latest change, the belief just before that
+    change dates the one before, and so on. So an alarm that later answers withdrew is left out."""
+    points: list[int] = []
+    known = len(changes)
+    while known and (change := changes[known - 1]).happened and change.at:
+        points.insert(0, change.at)
+        known = change.at - 1
+    return points
+
+
 def _traits(
-    answers: Sequence[Answered],
+    answers: Sequence[tuple[Matrix, Feedback]],
     changes: Sequence[int],
     new_tracker: Callable[[], Tracker],
     interactions: int,
@@ -121,7 +132,7 @@ def _traits(
     for start, end in pairwise([1, *changes, count + 1]):
         tracker = new_tracker()
         for answer in answers[start - 1 : end - 1]:
-            tracker.tell(answer.options, answer.choice)
+            tracker.tell(*answer)
         drawn.append((end - start, draw := tracker.draw(rng)))
         weights[1 + (start - 1) * interactions // count] = draw["weights"]
     typical, first = max(drawn, key=lambda spell: spell[0])[1], weights.pop(1)

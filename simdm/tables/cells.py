@@ -47,6 +47,7 @@ def numeral(cell: str) -> Numeral | None:
         mark: float(sign + digits.replace(other, "").replace(mark, ".") + (found["power"] or ""))
         for mark, other in ((".", ","), (",", "."))
         if sign is not None and _GROUPING[mark].fullmatch(digits)
+        if not (found["power"] and other in digits)
     }
     return Numeral(readings, found["currency"] + (found["unit"] or "")) if readings else None
 

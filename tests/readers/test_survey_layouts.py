@@ -44,7 +44,7 @@ WIDE = "7,{bus},2,30,5,20,40 7,{car},3,35,4,10,40 8,{car},1,50,6,15,25"
 )
 def test_wide_and_long_copies_agree(read, columns):
     long, wide = read(LONG), read(f"id,choice,{columns},age " + WIDE.format(bus="bus", car="Car"))
-    assert long.attributes == wide.attributes == ["cost", "time", "is car"]
+    assert long.attributes == wide.attributes == ["cost", "time", "option=car"]
     assert answers(long) == answers(wide)
     assert answers(long)["8"] == [([6, 15, 1], [[1, 50, 0], [6, 15, 1]])]
     assert answers(read_survey(pd.read_csv(io.StringIO(LONG.replace(" ", "\n"))))) == answers(long)
@@ -76,7 +76,7 @@ def test_the_message_gives_the_option_that_settles_the_codes(read):
 
     survey = read(content, **options)
 
-    assert survey.attributes == ["T", "C", "SEATS", "is CAR", "is RAIL"]
+    assert survey.attributes == ["T", "C", "SEATS", "option=CAR", "option=RAIL"]
     first, second, third, _ = answers(survey)["1"]
     assert first == ([5, 2, 1, 0, 1], [[5, 2, 1, 0, 1], [9, 1, 0, 0, 0]])
     assert (second[0], third[0]) == ([3, 6, 0, 1, 0], False)

@@ -170,7 +170,8 @@ def test_an_evaluation_puts_the_best_sorter_first_with_its_interval(evaluation):
 def test_a_survey_opens_on_the_person_who_changed(answers, names):
     report = answers_report(orjson.loads((answers / "answers.json").read_bytes()))
 
-    [(person, answer, _)] = view(report, "changes").rows
+    [(person, dates, *_)] = view(report, "changes").rows
+    answer = dates.split()[0]
     assert person == names[1]
     assert int(answer) == pytest.approx(31, abs=4)
     assert view(report, "weights", 0)["layout"]["shapes"][0]["x0"] == int(answer)

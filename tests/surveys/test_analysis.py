@@ -15,10 +15,9 @@ from simdm.errors import InputError
 from simdm.preferences.learner import LEARNERS
 from simdm.preferences.surveys import Answered
 from simdm.preferences.tracker.model import Change
-from simdm.surveys import analysis
 from simdm.surveys.analysis import replay_answers
-from simdm.surveys.individuals import change_points
 from simdm.surveys.prediction import score
+from simdm.surveys.stand_in import change_points
 
 THRIFTY, FUSSY = [-12, 4, -2], [-1, 12, -8]
 TRACKER = {"learner.kind": "tracker"}
@@ -67,16 +66,15 @@ def test_change_points_leave_out_a_withdrawn_alarm():
     assert change_points(beliefs) == [4, 6]
 
 
-def test_every_learner_is_scored_and_the_tracker_finds_the_tastes(crowd, monkeypatch):
-    monkeypatch.setattr(analysis, "SAMPLED_ANSWERS", 25)
-
-    summary = replay_answers(crowd).summary
+def test_every_learner_is_scored_alone_and_with_the_population(crowd):
+    summary = replay_answers(crowd, overrides={"sample": 35}).summary
 
     learners = summary["learners"]
     assert set(learners) == set(LEARNERS.members)
-    assert [learners[name]["answers"] for name in ("tracker", "compatible")] == [100, 30]
+    assert [learners[name]["answers"] for name in ("tracker", "compatible")] == [100, 40]
+    assert {own["alone"]["answers"] for own in learners.values()} == {40}
     assert learners["tracker"]["log_loss"] < 0.4
-    assert learners["compatible"]["accuracy"] > 0.65
+    assert learners["compatible"]["log_loss"] < learners["compatible"]["alone"]["log_loss"]
     assert summary["guessing"]["log_loss"] == pytest.approx(math.log(2))
     weights = np.mean([own["weights"] for own in summary["people"].values()], axis=0)
     assert weights == pytest.approx(np.abs(THRIFTY) / 18, abs=0.12)

@@ -115,7 +115,7 @@ def _indicators(table: Table, name: str, cells: list[str], is_none: Mask) -> dic
     if levels:
         table.notes.append(f"Set each of {what} against {spelled[base]!r}.")
     folded = np.array([cell.casefold() for cell in cells], object)
-    prefix = f"{name}=" if name else "is "
+    prefix = f"{name or 'option'}="
     return {prefix + spelled[level]: (folded == level) & ~is_none for level in levels}
 
 

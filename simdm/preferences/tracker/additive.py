@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from simdm.arrays import Indices, Matrix, Vector, kernel
+from simdm.preferences.feedback import Feedback, choices_in
 from simdm.preferences.learner import interval
 from simdm.preferences.tracker.model import Change, Sample
 from simdm.preferences.tracker.panel import MEMBERS, Panel
@@ -24,18 +25,37 @@ SIZES = np.array([0.4, 1.0, 2.5])
 CHANGES_KEPT = 6
 HAZARD_SHARE = 0.2  # a jump here redraws every term, so it is rarer than one of weights alone
 HALVING_AGE = 50
+_BELIEF_DRAWS = 200
 
 
+@kernel
 def features(options: Matrix) -> Matrix:
-    """(options, TERMS * attributes): all the slopes, then the bends, then the bonuses."""
-    options = np.clip(options, -1, 2)
-    return np.hstack([options, 2 * (options - 0.5) ** 2, AHEAD * _leads(options)])
+    """(options, TERMS * attributes): all the slopes, then the bends, then the bonuses.
+
+    A bonus counts the share of the other options that an option has more than, less the share that
+    it has less than.
+    """
+    count, size = options.shape
+    rows = np.zeros((count, TERMS * size))
+    for i in range(count):
+        for a in range(size):
+            rows[i, a] = level = min(max(options[i, a], -1), 2)
+            rows[i, size + a] = 2 * (level - 0.5) ** 2
+            for j in range(count):
+                lead = np.sign(level - min(max(options[j, a], -1), 2))
+                rows[i, 2 * size + a] += AHEAD * lead / max(count - 1, 1)
+    return rows
 
 
-def contrasts(options: Matrix, choice: int | None) -> tuple[Matrix, float]:
+@kernel
+def contrasts(rows: Matrix, choice: int | None) -> tuple[Matrix, Vector]:
     """An answer as pairs: the features of one option less each other's, and how far it won."""
-    rows, first = features(options), choice or 0
-    return rows[first] - rows[np.arange(len(rows)) != first], 0.5 if choice is None else 1.0
+    first, won = (0, 0.5) if choice is None else (choice, 1.0)
+    pairs = np.empty((len(rows) - 1, rows.shape[1]))
+    for other in range(len(pairs)):
+        for a in range(rows.shape[1]):
+            pairs[other, a] = rows[first, a] - rows[other + (other >= first), a]
+    return pairs, np.full(len(pairs), won)
 
 
 def vague_prior(attributes: int) -> tuple[Vector, Matrix]:
@@ -55,17 +75,13 @@ class AdditiveFilter:
         self._onsets = np.zeros(len(sizes), np.intp)
         self.answers = 0
 
-    def learn(self, options: Matrix, choice: int | None, gap: int) -> float:
-        """Take in an answer, and return the chance that it had."""
-        shares, means, covariances, onsets = self._ahead(gap)
-        chances = _chances(means, covariances, features(options))
-        fits = 1 - chances.max(axis=1) + 1e-9 if choice is None else chances[:, choice]
-        pairs, won = contrasts(options, choice)
-        for mean, covariance in zip(means, covariances, strict=True):
-            absorb(mean, covariance, pairs, np.full(len(pairs), won))
-        chance = float(shares @ fits)
-        self._shares, self._onsets = shares * fits / chance, onsets
-        self._means, self._covariances = means, covariances
+    def learn(self, options: Matrix, feedback: Feedback, gap: int) -> float:
+        """Take in a choice or a ranking, and return the chance that it had."""
+        shares, means, covariances, self._onsets = self._ahead(gap)
+        for left, choice in [*choices_in(options, feedback)] or [(options, None)]:
+            shares = shares * _learn(means, covariances, features(left), choice)
+        chance = float(shares.sum()) + 1e-300
+        self._shares, self._means, self._covariances = shares / chance, means, covariances
         self.answers += 1
         return chance
 
@@ -85,7 +101,7 @@ class AdditiveFilter:
     def panel(self, offer: Matrix, gap: int) -> Panel:
         draws = self._draws(gap, MEMBERS)
         sharpness = np.abs(draws).sum(axis=1, keepdims=True) / 2
-        costs = np.exp(-(draws / sharpness) @ features(offer).T)
+        costs = np.exp(-np.einsum("mt,st->ms", draws / sharpness, features(offer)))
         return Panel(costs, np.hstack([sharpness, np.zeros_like(sharpness)]))
 
     def change(self) -> Change:
@@ -98,7 +114,10 @@ class AdditiveFilter:
         return np.where(self._effects(self._shares @ self._means) > 0, -1.0, 1.0)
 
     def belief(self) -> dict[str, Any]:
-        effects = np.abs(self._effects(self._draws(0, MEMBERS // 2)))
+        covariances = self._effects(self._effects(self._covariances).mT)
+        effects = np.abs(
+            _spread(self._shares, self._effects(self._means), covariances, _BELIEF_DRAWS)
+        )
         sizes = effects.sum(axis=1, keepdims=True)
         return {
             "weights": (effects / sizes).mean(axis=0).tolist(),
@@ -115,9 +134,9 @@ class AdditiveFilter:
     def _ahead(self, gap: int) -> tuple[Vector, Matrix, Matrix, Indices]:
         """Copies of the shares, means, covariances and onsets after `gap` more occasions."""
         gap = gap if self.answers else 0
-        kept, (mean, covariance) = (1 - FADING) ** gap, self._prior
-        means = mean + math.sqrt(kept) * (self._means - mean)
-        covariances = covariance + kept * (self._covariances - covariance)
+        mean, covariance = self._prior
+        means = _towards(mean, self._means, (1 - FADING) ** (gap / 2))
+        covariances = _towards(covariance, self._covariances, (1 - FADING) ** gap)
         stays = (1 - self._hazard * HALVING_AGE / (HALVING_AGE + self.answers)) ** gap
         shares, onsets = stays * self._shares, self._onsets.copy()
         if gap:
@@ -129,18 +148,45 @@ class AdditiveFilter:
 
     def _draws(self, gap: int, count: int) -> Matrix:
         shares, means, covariances, _ = self._ahead(gap)
-        owners = np.searchsorted(np.cumsum(shares)[:-1], (np.arange(count) + 0.5) / count)
-        draws, normals = means[owners], even_normals(means.shape[1], count).T
-        for owner in np.unique(owners):
-            draws[owners == owner] += (
-                normals[owners == owner] @ np.linalg.cholesky(covariances[owner]).T
-            )
-        return draws
+        return _spread(shares, means, covariances, count)
 
 
-def _leads(options: Matrix) -> Matrix:
-    """The share of the other options that each has more than, less the share that it has less."""
-    return np.sign(options[:, None] - options).sum(axis=1) / max(len(options) - 1, 1)
+def _spread(shares: Vector, means: Matrix, covariances: Matrix, count: int) -> Matrix:
+    """Draws from a mixture of Gaussians, spread evenly."""
+    normals = even_normals(means.shape[1], count)
+    return _mixed(shares, np.ascontiguousarray(means), np.linalg.cholesky(covariances), normals)
+
+
+@kernel
+def _mixed(shares: Vector, means: Matrix, roots: Matrix, normals: Matrix) -> Matrix:
+    size, count = normals.shape
+    draws, owner, passed = np.empty((count, size)), 0, shares[0]
+    for n in range(count):
+        while passed < (n + 0.5) / count and owner < len(shares) - 1:
+            owner += 1
+            passed += shares[owner]
+        for a in range(size):
+            total = means[owner, a]
+            for b in range(a + 1):
+                total += roots[owner, a, b] * normals[b, n]
+            draws[n, a] = total
+    return draws
+
+
+@kernel
+def _towards(prior: Matrix, belief: Matrix, kept: float) -> Matrix:
+    return prior + kept * (belief - prior)
+
+
+@kernel
+def _learn(means: Matrix, covariances: Matrix, rows: Matrix, choice: int | None) -> Vector:
+    """Update each Gaussian in place by one choice, and return the chance that each gave it."""
+    chances, fits = _chances(means, covariances, rows), np.empty(len(means))
+    pairs, outcomes = contrasts(rows, choice)
+    for h in range(len(means)):
+        fits[h] = 1 - chances[h].max() + 1e-9 if choice is None else chances[h, choice]
+        absorb(means[h], covariances[h], pairs, outcomes)
+    return fits
 
 
 @kernel
@@ -153,18 +199,27 @@ def absorb(mean: Vector, covariance: Matrix, pairs: Matrix, outcomes: Vector) ->
     size = len(mean)
     for t in range(len(pairs)):
         gain, margin, variance = np.zeros(size), 0.0, 0.0
-        for a in range(size):
-            for b in range(size):
-                gain[b] += covariance[a, b] * pairs[t, a]
+        _add_product(gain, covariance, pairs[t])
         for a in range(size):
             margin += mean[a] * pairs[t, a]
             variance += gain[a] * pairs[t, a]
         k = 1 / math.sqrt(1 + math.pi / 8 * variance)
         won = 1 / (1 + math.exp(-k * margin))
+        shrink = k * k * won * (1 - won)
         for a in range(size):
             mean[a] += k * (outcomes[t] - won) * gain[a]
             for b in range(size):
-                covariance[a, b] -= k * k * won * (1 - won) * (gain[a] * gain[b])
+                covariance[a, b] -= shrink * (gain[a] * gain[b])
+
+
+@kernel
+def _add_product(total: Vector, symmetric: Matrix, vector: Vector) -> None:
+    """Row by row, which the processor can do several columns at a time."""
+    for a in range(len(vector)):
+        factor = vector[a]
+        if factor != 0:
+            for b in range(len(vector)):
+                total[b] += factor * symmetric[a, b]
 
 
 @kernel
@@ -173,15 +228,15 @@ def _chances(means: Matrix, covariances: Matrix, rows: Matrix) -> Matrix:
     count, size = rows.shape
     chances = np.ones((len(means), count))
     for h in range(len(means)):
+        gains = np.zeros((count, size))
         for i in range(count):
+            _add_product(gains[i], covariances[h], rows[i])
             for j in range(i):
                 margin, variance = 0.0, 0.0
                 for a in range(size):
-                    lead, gain = rows[i, a] - rows[j, a], 0.0
-                    for b in range(size):
-                        gain += covariances[h, a, b] * (rows[i, b] - rows[j, b])
+                    lead = rows[i, a] - rows[j, a]
                     margin += means[h, a] * lead
-                    variance += gain * lead
+                    variance += (gains[i, a] - gains[j, a]) * lead
                 logit = min(max(margin / math.sqrt(1 + math.pi / 8 * variance), -20.0), 20.0)
                 chances[h, i] += math.exp(-logit)
                 chances[h, j] += math.exp(logit)

@@ -12,7 +12,7 @@ from pydantic import Field
 from simdm.arrays import Indices, Matrix, Vector
 from simdm.configuration.settings import SettingError
 from simdm.preferences.base import BaseLearner, Told
-from simdm.preferences.feedback import KINDS, Feedback, Kind, Ranges, ReferencePoint
+from simdm.preferences.feedback import COMPARISONS, KINDS, Feedback, Kind, Ranges, ReferencePoint
 from simdm.preferences.learner import SETTLED, Goals
 from simdm.preferences.norms import Norm
 from simdm.preferences.tracker.additive import AdditiveFilter, vague_prior
@@ -56,7 +56,7 @@ class Tracker(BaseLearner):
 
     @property
     def takes(self) -> tuple[Kind, ...]:
-        return KINDS if isinstance(self._model, NormFilter) else ("choice",)
+        return KINDS if isinstance(self._model, NormFilter) else COMPARISONS
 
     def _rescaled(self, old: Scale) -> None:
         scale = self.scale
@@ -153,7 +153,9 @@ class Tracker(BaseLearner):
             gaussian = vague_prior(self.objectives)
         else:
             return norm_filter()
-        return Undirected(partial(AdditiveFilter, *gaussian, self.hazard), norm_filter)
+        return Undirected(
+            partial(AdditiveFilter, *gaussian, self.hazard), norm_filter, bool(self.prior)
+        )
 
     def _read(self, rows: Matrix, least: int = 1) -> Matrix:
         return self.scale(self._checked(rows, least)).clip(-_FARTHEST, _FARTHEST)

@@ -9,11 +9,13 @@ from pydantic import model_validator
 from simdm.arrays import Matrix, Vector
 from simdm.configuration.settings import SettingError, Settings
 from simdm.errors import InputError
-from simdm.preferences.tracker.additive import TERMS, absorb, contrasts, vague_prior
+from simdm.preferences.tracker.additive import TERMS, absorb, contrasts, features, vague_prior
 from simdm.problems.scale import Scale
 
-_ROUNDS = 50
-_VAGUE_PEOPLE = 2  # the vague prior counts as this many, which keeps a fit to a few people wide
+_ROUNDS = 25
+_STRIDE = 1.5  # EM's steps in the mean are too short
+_SLOPE_SD = 4.0  # at the start, for the usual difference between two options
+_VAGUE_PEOPLE = 0.5  # the vague prior counts as this many, which keeps a fit to a few people wide
 _MOST_PEOPLE = 500
 _MOST_ANSWERS = 150  # of each person; later ones would mix in their drift
 
@@ -64,22 +66,30 @@ def fit_prior(people: Iterable[Sequence[Answer]], scale: Scale | None = None) ->
         scale = Scale(options.min(axis=0), options.max(axis=0))
     stride = -(-len(people) // _MOST_PEOPLE)
     comparisons = [_comparisons(answers[:_MOST_ANSWERS], scale) for answers in people[::stride]]
-    mean, covariance = _, vague = vague_prior(len(scale.ideal))
+    mean, vague = vague_prior(size := len(scale.ideal))
+    # Options may differ by a small part of an attribute's range, and its slope is then steep.
+    gaps = np.concatenate([pairs[:, :size] for pairs, _ in comparisons])
+    usual = (1e-4 + (gaps**2).sum(axis=0)) / (1e-4 + np.count_nonzero(gaps, axis=0))
+    vague[range(size), range(size)] = _SLOPE_SD**2 / np.maximum(usual, 1e-6)
+    covariance = vague
     for _round in range(_ROUNDS):
         means, scatter = np.tile(mean, (len(comparisons), 1)), _VAGUE_PEOPLE * vague
         for own_mean, (pairs, outcomes) in zip(means, comparisons, strict=True):
             own = covariance.copy()
             absorb(own_mean, own, pairs, outcomes)
             scatter += own
-        mean = means.sum(axis=0) / (len(means) + 1)
-        covariance = (scatter + (means - mean).T @ (means - mean)) / (len(means) + _VAGUE_PEOPLE)
+        centred = means - means.mean(axis=0)
+        covariance = (scatter + centred.T @ centred) / (len(means) + _VAGUE_PEOPLE)
+        mean = mean + _STRIDE * (means.mean(axis=0) - mean)
     low, high = (np.asarray(end, dtype=float).tolist() for end in (scale.ideal, scale.nadir))
     return Prior(low=low, high=high, mean=mean.tolist(), covariance=covariance.tolist())
 
 
 def _comparisons(answers: Sequence[Answer], scale: Scale) -> tuple[Matrix, Vector]:
-    pairs, won = zip(*(contrasts(scale(a.options), a.choice) for a in answers), strict=True)
-    return np.concatenate(pairs), np.repeat(won, [len(each) for each in pairs])
+    pairs, won = zip(
+        *(contrasts(features(scale(a.options)), a.choice) for a in answers), strict=True
+    )
+    return np.concatenate(pairs), np.concatenate(won)
 
 
 def _is_covariance(matrix: Matrix) -> bool:

@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 
 from simdm.arrays import Matrix, Vector
+from simdm.preferences.feedback import Feedback
 from simdm.preferences.tracker.additive import AdditiveFilter
 from simdm.preferences.tracker.model import Change, Sample
 from simdm.preferences.tracker.norm_filter import NormFilter
 from simdm.preferences.tracker.panel import Panel
 
 _TRIALS = (12, 24, 48, 96)  # the numbers of answers after which an L-norm is tried
+_FIRST_WITH_PRIOR = 96  # Until then a population's prior is ahead, and a trial is dear.
 _MOST_ATTRIBUTES = 10
 # Log odds of the L-norm. It starts behind, as it is given its directions with hindsight; it is
 # dropped when hopeless, as it costs 20 times as much; and it can bank only so much.
@@ -29,7 +31,7 @@ class _Rival:
     def turned(self, options: Matrix) -> Matrix:
         return np.where(self.signs > 0, options, 1 - options)
 
-    def survives(self, options: Matrix, choice: int | None, gap: int, to_beat: float) -> bool:
+    def survives(self, options: Matrix, choice: Feedback, gap: int, to_beat: float) -> bool:
         chance = self.model.learn(self.turned(options), choice, gap)
         self.log_odds = min(self.log_odds + math.log(chance / to_beat), _DECISIVE)
         return self.log_odds > _HOPELESS
@@ -43,27 +45,31 @@ class Undirected:
     _rival: _Rival | None
 
     def __init__(
-        self, additive: Callable[[], AdditiveFilter], norm: Callable[[], NormFilter]
+        self,
+        additive: Callable[[], AdditiveFilter],
+        norm: Callable[[], NormFilter],
+        has_prior: bool,
     ) -> None:
         self._new_additive, self._new_norm = additive, norm
+        self._trials = [count for count in _TRIALS if count >= has_prior * _FIRST_WITH_PRIOR]
         self._answers = 0
         self.rewind()
 
-    def learn(self, options: Matrix, choice: int | None, gap: int) -> None:
+    def learn(self, options: Matrix, choice: Feedback, gap: int) -> None:
         chance = self._additive.learn(options, choice, gap)
         if self._rival and not self._rival.survives(options, choice, gap, chance):
             self._rival = None
         self._answers += 1
         if self._additive.answers <= _TRIALS[-1]:
             self._early.append((options, choice, gap, chance))
-        if self._additive.answers in _TRIALS and 2 <= options.shape[1] <= _MOST_ATTRIBUTES:
+        if self._additive.answers in self._trials and 2 <= options.shape[1] <= _MOST_ATTRIBUTES:
             self._try_norm()
 
     def rewind(self) -> None:
         self._answers = self._forgotten = max(0, self._answers - self.memory)
         self._additive = self._new_additive()
         self._rival = None
-        self._early: list[tuple[Matrix, int | None, int, float]] = []
+        self._early: list[tuple[Matrix, Feedback, int, float]] = []
 
     def predict(self, options: Matrix, gap: int) -> Vector:
         chances = self._additive.predict(options, gap)

@@ -13,13 +13,19 @@ from simdm.errors import InputError
 from simdm.problems.front import Front
 from simdm.problems.problem import Problem
 from simdm.problems.scale import Scale
-from simdm.search.checks import ideal_beaten
+from simdm.search.checks import ideal_beaten, is_noisy
 from simdm.search.reference import Optimum, Reference
 from simdm.search.solutions import Solutions
 
 _NEAR_ZERO = 1e-3
 _HEADROOM = 0.25  # of an objective's span
 _ROUNDING = 1e-4  # of a cost
+_PASSED = 0.01  # of a span
+_NOISY = "the problem gave other objectives for the same solutions, so its best cannot be known."
+_PAST_THE_IDEAL = (
+    "the run passed the ideal that the decision maker judges by, and they count no gain beyond it. "
+    "Raise decision_maker.reference_evaluations, or give the true ideal."
+)
 _UNSETTLED = (
     "the search for the best solution was still gaining when it had spent its evaluations. "
     "Raise decision_maker.reference_evaluations, or give problem.reference_front."
@@ -41,11 +47,16 @@ def gaps(cost: float, best: float, mean: float, optimum: float | None) -> dict[s
 class Judge:
     """With no scale to be had, it takes one from what has been found by the first interaction."""
 
-    def __init__(self, traits: Traits, problem: Problem, expensive: bool = False) -> None:
+    def __init__(
+        self, traits: Traits, problem: Problem, expensive: bool = False, version: str | None = None
+    ) -> None:
+        """`version` is that of the user's code, by which a searched front is kept."""
         self.objectives = problem.objectives
         searches = not expensive if traits.reference_search is None else traits.reference_search
+        self._noisy = searches and problem.front is None and is_noisy(problem)
+        evaluations = traits.reference_evaluations if searches and not self._noisy else 0
         own_scale = None if traits.ideal is None else Scale(*np.array([traits.ideal, traits.nadir]))
-        self._reference = Reference.of(problem, searches * traits.reference_evaluations, own_scale)
+        self._reference = Reference.of(problem, evaluations, own_scale, version)
         self.met = self._reference is not None
         """Set this at the first interaction."""
         self._problem, self._sees_more = problem, bool(traits.hidden)
@@ -110,7 +121,7 @@ class Judge:
         cost, best, mean = float(costs[0]), float(costs.min()), float(followers.mean())
         if self._is_blind:
             self._seen = np.unique(np.vstack([self._seen, whole]), axis=0)
-        if cause := ideal_beaten(self._problem, found, self.scale):
+        if cause := self._why_unknown(found, int(costs.argmin())):
             return gaps(cost, best, mean, None) | {"regret_unknown": cause}
         told = self._search_again(weights, found) if self._is_beaten(weights, best) else {}
         if not (optimum := self.optimum(weights)).settled:
@@ -123,6 +134,11 @@ class Judge:
             gap = {"gap_to_best_evaluated": cost - least}
             return gaps(cost, best, mean, None) | gap | self.yardstick()
         return gaps(cost, best, mean, least) | told
+
+    def _why_unknown(self, found: Solutions, best: int) -> str | None:
+        passed = not self._is_blind and self.scale(found.objectives[[0, best]]).min() < -_PASSED
+        cause = _NOISY if self._noisy else _PAST_THE_IDEAL if passed else None
+        return ideal_beaten(self._problem, found, self.scale) or cause
 
     def _is_beaten(self, weights: Vector, best: float) -> bool:
         return regret(self.optimum(weights).cost, best) > _ROUNDING

@@ -127,6 +127,9 @@ class SearchPart(Settings):
             ):
                 for row in filter(None, rows):
                     check_length(key, len(row), objectives, "values")
+            signs = self.whole_problem.space.signs
+            if traits.ideal and (signs * traits.ideal >= signs * traits.nadir).any():
+                raise SettingError.at("ideal", "must be better than the nadir in every objective.")
             mind_of(traits, objectives, self.interactions.count, seed=0)
             with within("value"):
                 traits.value.build(objectives=objectives)

@@ -23,6 +23,11 @@ class Scale:
         return cls(np.zeros(objectives), np.ones(objectives))
 
     @classmethod
+    def of(cls, best: Vector, span: Vector, signs: Vector) -> "Scale":
+        """From the ideal and the spans of objectives times `signs`, which are all minimised."""
+        return cls(signs * best, signs * (best + span))
+
+    @classmethod
     def spanning(cls, objectives: Matrix, signs: Vector) -> "Scale":
         """The ideal and nadir of these solutions. Objectives times `signs` are minimised.
 

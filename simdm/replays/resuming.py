@@ -33,6 +33,9 @@ def resume(
 
     if Path(folder).is_file() and Path(folder).name != run_folder.EVENTS:
         raise InputError(f"{folder}: put it in a folder of its own, as {run_folder.EVENTS}.")
+    if (Path(folder) / ".progress").is_dir():
+        cause = "Give the `simdm evaluate` command that began it again."
+        raise InputError(f"{folder}: this is an unfinished evaluation. {cause}")
     run = load(folder)
     folder = run.folder or Path(folder)
     if not run.finished:

@@ -16,7 +16,9 @@ from simdm.simulation.session import Agents, judge_of
 from simdm.surveys.stand_in import STAND_IN, fitted_to_log
 
 # These describe the phone and not its user, so the recorded taps still stand.
-_OF_THE_PHONE = ("mobile_users.screen", "mobile_users.prior")
+_OF_THE_PHONE = tuple(
+    f"mobile_users.{key}" for key in ("screen", "prior", "offer_new", "repeats", "typing", "memory")
+)
 
 
 @dataclass

@@ -39,7 +39,7 @@ class Adaptive(Evolution):
         self._assign(self._archive)
 
     def offer(self) -> Solutions:
-        return (self._matching.holders() + self._archive).best(self.space.signs)
+        return self._best(self._matching.holders() + self._archive)
 
     def species(self) -> tuple[Solutions, Solutions]:
         holders = self._matching.holders()

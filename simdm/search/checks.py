@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from simdm.arrays import Matrix
 from simdm.errors import InputError
 from simdm.problems.problem import Problem
 from simdm.problems.scale import Scale
 from simdm.search.solutions import Solutions
 
+_PROBES = 32
 _ROUNDED = 1e-3  # of a span: users type an ideal to a few digits
 
 
@@ -15,6 +17,20 @@ def nothing_feasible(problem: Problem) -> InputError:
         f"{problem.title}: no feasible solution was found. Every evaluation gave NaN or "
         "infinity, or broke a constraint."
     )
+
+
+def probes_of(problem: Problem) -> Matrix:
+    """A few random solutions, always the same."""
+    space = problem.space
+    probes = space.from_unit(np.random.default_rng(0).random((_PROBES, len(space.lower))))
+    return space.repair(probes) if space.repair else probes
+
+
+def is_noisy(problem: Problem) -> bool:
+    """Whether the same solutions get other objectives the second time, beyond rounding."""
+    probes = probes_of(problem)
+    first, second = (problem.measure(probes)[0] for _ in range(2))
+    return not np.allclose(first, second, rtol=1e-6, atol=0, equal_nan=True)
 
 
 def ideal_beaten(problem: Problem, found: Solutions, scale: Scale) -> str | None:

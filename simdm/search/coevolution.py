@@ -52,7 +52,7 @@ class Coevolution(Evolution):
             self._followed.weights[:objectives] = corners
 
     def offer(self) -> Solutions:
-        return self._everyone().best(self.space.signs)
+        return self._best(self._everyone())
 
     def species(self) -> tuple[Solutions, Solutions]:
         everyone, split = self._everyone(), self.population - len(self._supportive)

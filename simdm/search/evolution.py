@@ -63,6 +63,7 @@ class Evolution(ABC):
         mix = Mix(self.crossover_index, self.mutation_index, self.mix.differential, self.mix.resets)
         own = self.operator and self.operator.build(space=space, rng=self.rng)
         self._vary = Variation(space, self.rng, mix, own)
+        self.usual_spread = np.zeros(space.objectives)
         self._archive = Solutions.none(space)
         self._generation = self._evaluations = 0
         self._steered = self._estimated = False
@@ -85,8 +86,8 @@ class Evolution(ABC):
         children = Solutions.measured(variables, objectives, violations)
         self._generation += 1
         self._evaluations += count
-        if self._generation == 1 and self.space.alternatives is not None:
-            self._archive = children.best(self.space.signs)
+        if self._generation == 1:
+            self._take_stock(children)
         self._select(children)
 
     def steer(self, learner: Learner) -> None:
@@ -106,15 +107,26 @@ class Evolution(ABC):
     def _select(self, children: Solutions) -> None:
         """Keep the children that serve some goal better."""
 
+    def _take_stock(self, first: Solutions) -> None:
+        if self.space.alternatives is not None:
+            self._archive = first.best(self.space.signs)
+        if sound := first[np.isfinite(first.violations)]:
+            self.usual_spread = scaling.usual_spread(sound.objectives * self.space.signs)
+
+    def _best(self, pool: Solutions) -> Solutions:
+        """What to offer of a pool. A penalty such as 1e10 is no solution."""
+        if self.space.scale is None and (pool := pool.feasible()):
+            pool = pool[~scaling.penalised(pool.objectives * self.space.signs, lone_values=True)]
+        return pool.best(self.space.signs)
+
     def _estimate_scale(self, found: Solutions, spanning: bool = True) -> bool:
         """Follow the front's ends, where they are not given. True if the scale moved."""
         if self.space.scale is not None or not (found := found.feasible()):
             return False
         old = self.scale if self._estimated else None
-        self.scale, self._estimated = (
-            scaling.revised(old, found.objectives, self.space, spanning),
-            True,
-        )
+        objectives, usual = found.objectives, self.usual_spread
+        self.scale = scaling.revised(old, objectives, self.space, spanning, usual)
+        self._estimated = True
         return self.scale is not old
 
     def _aim(self) -> Scale:

@@ -18,6 +18,7 @@ from simdm.log import FORMAT, Event, Listener, Sink, checksum
 from simdm.scenarios.scenario import Scenario
 from simdm.scenarios.search_part import SearchPart
 from simdm.simulation.clock import Clock
+from simdm.simulation.code_version import CodeVersion
 from simdm.simulation.processes.interview import Script
 from simdm.simulation.processes.search_part import start_search
 
@@ -95,7 +96,9 @@ def _collecting_rarely() -> Iterator[None]:
 
 
 def judge_of(part: SearchPart) -> Judge:
-    return Judge(part.decision_maker, part.whole_problem, part.expensive)
+    problem = part.whole_problem
+    version = None if problem.front else CodeVersion.of(problem).fingerprint()
+    return Judge(part.decision_maker, problem, part.expensive, version)
 
 
 def check_seed(seed: Any) -> int:

@@ -5,15 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from moocore import is_nondominated
 
-from simdm.arrays import Mask, Matrix, Vector
+from simdm.arrays import Matrix, Vector
 from simdm.problems.scale import Scale
 
 MARGIN = 0.1
 """How far beyond the front's ends an inferred reference point lies, as a share of its span."""
 
 _FIRST = 20  # evaluations, which show how widely the objectives range
-_PENALTY_GAP = 1e7
-_OVERFLOWING = 1e150
 
 
 @dataclass(frozen=True)
@@ -60,20 +58,6 @@ class Frame:
         fence = np.maximum(np.maximum(_fence(scaled), _fence(scaled[:_FIRST])), self.ref)
         excess = np.maximum(scaled / fence - 1, 0)
         return np.where(excess < 1e3, np.minimum(scaled, fence) + fence * np.log1p(excess), np.nan)
-
-
-def penalised(objectives: Matrix, lone_values: bool) -> Mask:
-    """The rows of minimised objectives that hold a stand-in for "failed", such as 1e10.
-
-    With `lone_values`, that is an objective's worst value if it dwarfs at least four others. Such
-    a row may be on the front by its other objectives, and would then stretch the frame itself.
-    """
-    found = np.abs(objectives).max(axis=1) > _OVERFLOWING
-    for column in objectives.T if lone_values else ():
-        values = np.unique(column[np.abs(column) <= _OVERFLOWING])
-        if len(values) > 4 and values[-1] > _PENALTY_GAP * np.abs(values[:-1]).max():
-            found |= column == values[-1]
-    return found
 
 
 def _fence(values: Matrix) -> Vector:

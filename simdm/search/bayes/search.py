@@ -18,7 +18,7 @@ from simdm.search.bayes import acquisitions, ascent
 from simdm.search.bayes.acquisitions import Acquisition
 from simdm.search.bayes.cube import Cube, clearance
 from simdm.search.bayes.entropy import joint_entropy
-from simdm.search.bayes.frame import MARGIN, Frame, penalised
+from simdm.search.bayes.frame import MARGIN, Frame
 from simdm.search.bayes.gaussian_process import Fitter
 from simdm.search.bayes.settings import (
     MAX_EVALUATIONS,
@@ -27,6 +27,7 @@ from simdm.search.bayes.settings import (
     checked_variables,
 )
 from simdm.search.bayes.surrogate import Surrogate
+from simdm.search.scaling import penalised
 from simdm.search.solutions import Solutions
 
 _GOALS = 32

@@ -7,13 +7,11 @@ from simdm.arrays import Matrix, Vector
 from simdm.problems.front import Cost, Front
 from simdm.problems.problem import Problem
 from simdm.problems.scale import Scale
-from simdm.search import scaling
-from simdm.search.checks import check_ideal, nothing_feasible
+from simdm.search.checks import check_ideal
 from simdm.search.reference.cache import searched_front
 from simdm.search.reference.refinement import refine
 from simdm.search.solutions import Solutions
 
-_TRADE_OFF = 1e-3
 _LEAST_REFINEMENT = 20_000  # evaluations
 _UNSETTLED = 0.02  # the gain in the second half of a refinement that ran out of evaluations
 _REMEMBERED = 1024
@@ -38,22 +36,24 @@ class Reference:
     searched: tuple[str, Solutions] | None = None
 
     @classmethod
-    def of(cls, problem: Problem, evaluations: int, scale: Scale | None) -> "Reference | None":
-        """`scale` replaces the front's own. None if not even a scale is to be had."""
+    def of(
+        cls, problem: Problem, evaluations: int, scale: Scale | None, version: str | None = None
+    ) -> "Reference | None":
+        """None if not even a scale is to be had.
+
+        `scale` replaces the front's own, and `version` tells edits of the user's code apart.
+        """
         scale = scale or problem.space.scale
         if front := problem.front:
-            if scale is not None and scale != front.scale:
+            if (scale := scale or _with_ideal(front.scale, problem)) != front.scale:
                 # It is a plane or a sphere on its own scale alone.
                 front = replace(front, scale=scale, curvature=None)
             return cls(problem, front, evaluations)
         if not evaluations:
             return scale and cls(problem, Front(scale, origin="seen"))
-        key, found = searched_front(problem, evaluations)
-        if not found:
-            raise nothing_feasible(problem)
-        estimate = scaling.estimated(found.objectives, problem.space, _TRADE_OFF)
-        check_ideal(problem, found, estimate)
-        front = Front(scale or estimate, found.objectives, origin="searched")
+        key, (found, own, _) = searched_front(problem, evaluations, version)
+        check_ideal(problem, found, own)
+        front = Front(scale or _with_ideal(own, problem), found.objectives, origin="searched")
         return cls(problem, front, evaluations, (key, found))
 
     def optimum(self, cost: Cost) -> Optimum:
@@ -81,3 +81,7 @@ class Reference:
         check_ideal(self.problem, best, self.front.scale)
         scaled = self.front.scale(best.objectives[:1])
         return Optimum(scaled[0], float(cost(scaled)[0]), recent_gain <= _UNSETTLED)
+
+
+def _with_ideal(scale: Scale, problem: Problem) -> Scale:
+    return scale if problem.space.ideal is None else Scale(problem.space.ideal, scale.nadir)

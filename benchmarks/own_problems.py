@@ -52,6 +52,48 @@ def listed(problem, front, operators=dict):
     return Case(problem, Scale.spanning(front, signs), optimum, operators)
 
 
+def for_bits():
+    return {
+        "sampling": BinaryRandomSampling(),
+        "crossover": UniformCrossover(),
+        "mutation": BitflipMutation(),
+    }
+
+
+def exact_optimum(prices, rows, low, high, scale, weights):
+    """The least t with w s <= t over bits with low <= rows x <= high: a mixed-integer programme."""
+    slopes, goal = weights / scale.span, np.eye(prices.shape[1] + 1)[-1]
+    terms = np.column_stack([slopes[:, None] * prices, -np.ones(len(prices))])
+    limits = [
+        LinearConstraint(np.pad(rows, ((0, 0), (0, 1))), low, high),
+        LinearConstraint(terms, ub=slopes * scale.ideal),
+    ]
+    return milp(goal, constraints=limits, integrality=1 - goal, bounds=(0, 1)).fun
+
+
+def linear(problem, prices, rows, low, high, operators):
+    limits = LinearConstraint(rows, low, high)
+    ends = [
+        prices @ milp(1e4 * own + other, constraints=limits, integrality=1, bounds=(0, 1)).x
+        for own, other in (prices, prices[::-1])
+    ]
+    optimum = partial(exact_optimum, prices, rows, low, high)
+    return Case(problem, Scale.spanning(np.array(ends), np.ones(2)), optimum, operators)
+
+
+def set_cover(seed, elements=80, sets=150):
+    rng = np.random.default_rng(seed)
+    covers, prices = rng.random((elements, sets)) < 0.05, rng.integers(1, 100, (2, sets)) * 1.0
+    covers[np.arange(elements), rng.integers(sets, size=elements)] = True
+    covers = covers * 1.0
+    problem = {
+        "function": lambda x: x["take"] @ prices.T,
+        "constraints": lambda x: 1 - x["take"] @ covers.T,
+        "variables": {"take": {"binary": sets}},
+    }
+    return linear(problem, prices, covers, 1, np.inf, for_bits)
+
+
 def knapsack(path):
     lines = [line.split() for line in path.read_text().splitlines()]
     (items, objectives), capacity = map(int, lines[0]), float(lines[1][0])
@@ -65,14 +107,7 @@ def knapsack(path):
         "maximize": [True] * objectives,
     }
 
-    def operators():
-        return {
-            "sampling": BinaryRandomSampling(),
-            "crossover": UniformCrossover(),
-            "mutation": BitflipMutation(),
-        }
-
-    return listed(problem, np.array(lines[3 + items :], float), operators)
+    return listed(problem, np.array(lines[3 + items :], float), for_bits)
 
 
 def built_in(name):
@@ -118,18 +153,6 @@ def assignment(seed, size=20):
     def total(orders):
         return prices[:, np.arange(size), orders].sum(axis=2).T
 
-    def optimum(scale, weights):
-        """The least t with w s <= t, as a mixed-integer programme."""
-        once = np.vstack([np.repeat(np.eye(size), size, axis=1), np.tile(np.eye(size), size)])
-        slopes = weights / scale.span
-        terms = np.column_stack([slopes[:, None] * prices.reshape(2, -1), -np.ones(2)])
-        limits = [
-            LinearConstraint(np.pad(once, ((0, 0), (0, 1))), 1, 1),
-            LinearConstraint(terms, ub=slopes * scale.ideal),
-        ]
-        goal = np.eye(size**2 + 1)[-1]
-        return milp(goal, constraints=limits, integrality=1 - goal, bounds=(0, 1)).fun
-
     def operators():
         return {
             "sampling": PermutationRandomSampling(),
@@ -137,9 +160,9 @@ def assignment(seed, size=20):
             "mutation": InversionMutation(),
         }
 
-    ends = [linear_sum_assignment(1e4 * prices[k] + prices[1 - k])[1] for k in range(2)]
+    once = np.vstack([np.repeat(np.eye(size), size, axis=1), np.tile(np.eye(size), size)])
     problem = {"function": lambda x: total(x["job"]), "variables": {"job": {"permutation": size}}}
-    return Case(problem, Scale.spanning(total(np.array(ends)), np.ones(2)), optimum, operators)
+    return linear(problem, prices.reshape(2, -1), once, 1, 1, operators)
 
 
 class ForPymoo(Problem):
@@ -185,7 +208,8 @@ def main():
     cases = {path.stem: partial(knapsack, path) for path in sorted(options.knapsacks.glob("*.txt"))}
     cases |= {name: partial(built_in, name) for name in names}
     cases |= {name: partial(constrained, name) for name in ("tnk", "osy", "c2dtlz2")}
-    cases |= {f"assignment{seed}": partial(assignment, seed) for seed in (11, 12)}
+    cases |= {f"assignment{seed}": partial(assignment, seed) for seed in (21, 22)}
+    cases |= {f"cover{seed}": partial(set_cover, seed) for seed in (21, 22)}
     print("| Problem | Reported | True | Worst | NSGA-II's best | Ratio | Ideal | Nadir |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
     for name in options.only or cases:

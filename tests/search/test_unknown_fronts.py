@@ -191,3 +191,52 @@ def test_each_goal_holds_the_best_distinct_solution_that_higher_goals_left(seed,
     matching.admit(pool)
 
     np.testing.assert_array_equal(matching.holders().objectives, objectives[expected])
+
+
+def zdt1(x):
+    g = 1 + 9 * x[:, 1:4].mean(axis=1)
+    return np.column_stack([x[:, 0], g * (1 - np.sqrt(x[:, 0] / g))])
+
+
+def run_on(function, lower, upper, **traits):
+    problem = {"function": function, "lower": lower, "upper": upper}
+    return simdm.run({"problem": problem, "decision_maker": QUICK | traits, "interactions": ASKING})
+
+
+def test_an_objective_in_conflict_with_none_does_not_collapse_the_scale():
+    def three(x):
+        return np.column_stack([zdt1(x), (x[:, 4] - 0.37) ** 2])
+
+    summary = run_on(three, [0] * 5, [1] * 5, weights=[3, 3, 4]).summary
+
+    golden = (3 - np.sqrt(5)) / 2  # where f1 = 1 - sqrt(f1)
+    assert summary["recommendation"]["objectives"] == pytest.approx([golden, golden, 0], abs=0.02)
+    assert summary["regret"] < 0.05
+
+
+def test_a_convex_front_is_followed_to_its_far_ends():
+    profile = run_on(lambda x: (x[:, 0], x[:, 0] ** -3), [0.02], [2]).events.named("profile")[0]
+
+    assert profile["ideal"] + profile["nadir"] == pytest.approx([0.02, 0.125, 2, 125_000])
+
+
+def test_a_penalty_in_one_objective_is_no_end_of_the_front():
+    run = run_on(lambda x: np.where((x[:, :1] < 0.25) & [False, True], 1e10, zdt1(x)), [0] * 4, [1] * 4)
+
+    assert run.events.named("profile")[0]["nadir"] == pytest.approx([1, 0.5], abs=0.01)
+
+
+def test_a_noisy_problem_has_no_regret():
+    rng = np.random.default_rng(0)
+
+    summary = run_on(lambda x: zdt1(x) + rng.normal(0, 0.05, (len(x), 2)), [0] * 4, [1] * 4).summary
+
+    assert summary["regret"] is None
+    assert "same solutions" in summary["regret_unknown"]
+
+
+def test_a_run_that_passes_the_decision_makers_ideal_has_no_regret():
+    summary = run_on(zdt1, [0] * 4, [1] * 4, ideal=[0.5, 0.5], nadir=[1, 1]).summary
+
+    assert summary["regret"] is None
+    assert "passed the ideal" in summary["regret_unknown"]

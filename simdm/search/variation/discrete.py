@@ -35,14 +35,24 @@ def vary_bits(
         taken = _flip_some(child, ones[:gained], share, rng)
         taken += _flip_some(child, zeros[:lost], share, rng)
         if rng.random() < mutation * (_MUTATED if 0 < taken < gained + lost else 1.0):
-            j = int(rng.random() * width)
-            for _ in range(20 if rng.random() < 0.4 else 0):
-                k = int(rng.random() * width)
-                if child[k] != child[j]:
-                    child[k] = child[j]
-                    break
-            child[j] = 1 - child[j]
+            # Flips alternate between a one and a zero, however rare either is.
+            value = 1.0 if rng.random() < 0.5 else 0.0
+            _flip_one(child, value, rng)
+            while rng.random() < 0.5:
+                value = 1 - value if rng.random() < 0.8 else value
+                _flip_one(child, value, rng)
     return children
+
+
+@kernel
+def _flip_one(bits: Vector, value: float, rng: np.random.Generator) -> None:
+    """A random bit with this value; any bit, if it is too rare to find."""
+    j = 0
+    for _ in range(50):
+        j = int(rng.random() * len(bits))
+        if bits[j] == value:
+            break
+    bits[j] = 1 - bits[j]
 
 
 @kernel

@@ -37,7 +37,7 @@ class Traits(Settings):
     hidden: list[PositiveInt] = Field(default=[])
     """Objectives, numbered from 1, that they care about but that the search never sees."""
     reference_evaluations: Annotated[int, Field(ge=0, le=10**9)] = 1_000_000
-    """The most that a separate search spends on an unknown front, which they judge by."""
+    """The budget of a separate search for an unknown front. An optimum may take half as much."""
     reference_search: bool | None = None
     """Whether to make that search; by default yes, unless evaluations are expensive."""
     ideal: list[float] | None = None

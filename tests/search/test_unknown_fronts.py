@@ -221,7 +221,9 @@ def test_a_convex_front_is_followed_to_its_far_ends():
 
 
 def test_a_penalty_in_one_objective_is_no_end_of_the_front():
-    run = run_on(lambda x: np.where((x[:, :1] < 0.25) & [False, True], 1e10, zdt1(x)), [0] * 4, [1] * 4)
+    run = run_on(
+        lambda x: np.where((x[:, :1] < 0.25) & [False, True], 1e10, zdt1(x)), [0] * 4, [1] * 4
+    )
 
     assert run.events.named("profile")[0]["nadir"] == pytest.approx([1, 0.5], abs=0.01)
 

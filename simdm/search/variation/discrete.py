@@ -37,22 +37,23 @@ def vary_bits(
         if rng.random() < mutation * (_MUTATED if 0 < taken < gained + lost else 1.0):
             # Flips alternate between a one and a zero, however rare either is.
             value = 1.0 if rng.random() < 0.5 else 0.0
-            _flip_one(child, value, rng)
+            last = _flip_one(child, value, -1, rng)
             while rng.random() < 0.5:
                 value = 1 - value if rng.random() < 0.8 else value
-                _flip_one(child, value, rng)
+                last = _flip_one(child, value, last, rng)
     return children
 
 
 @kernel
-def _flip_one(bits: Vector, value: float, rng: np.random.Generator) -> None:
-    """A random bit with this value; any bit, if it is too rare to find."""
+def _flip_one(bits: Vector, value: float, last: int, rng: np.random.Generator) -> int:
+    """A random bit with this value, but not the `last` one; any bit, if none is to be found."""
     j = 0
     for _ in range(50):
         j = int(rng.random() * len(bits))
-        if bits[j] == value:
+        if bits[j] == value and j != last:
             break
     bits[j] = 1 - bits[j]
+    return j
 
 
 @kernel

@@ -1,1 +1,1 @@
-"""Learning what a decision maker wants: scales, norms, learners and their questions."""
+"""Learning what a decision maker wants: feedback, norms, learners and their questions."""

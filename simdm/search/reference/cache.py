@@ -1,4 +1,4 @@
-"""Explored fronts, kept in memory and in the user's cache folder, so that each is paid for once."""
+"""Searched fronts, kept in memory and in the user's cache folder, so that each is paid for once."""
 
 import os
 from collections.abc import Iterator

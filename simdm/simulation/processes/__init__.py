@@ -1,1 +1,1 @@
-"""The SimPy clock and its processes, which wait, pass messages and log."""
+"""The processes of a run, which wait, pass messages and log."""

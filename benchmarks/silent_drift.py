@@ -192,16 +192,11 @@ def rankings(bench: Bench) -> Iterator[str]:
         yield from by_drift(bench, choosing, choosing | {"interactions.feedback": "ranking"})
 
 
-def points(bench: Bench) -> Iterator[str]:
-    for optimism in (0, 0.2):
-        case = {
-            "interactions.feedback": "reference_point",
-            "decision_maker.aspiration_noise": 0.1,
-            "decision_maker.optimism": optimism,
-        }
-        for rival in ("rnsga2", "rvea"):
-            yield heading(f"Mean final regret: 12 points of noise 0.1, optimism {optimism}", rival)
-            yield from by_drift(bench, case | {"search.method": rival}, case)
+def aspirations(bench: Bench) -> Iterator[str]:
+    for kind in ("reference_point", "classification"):
+        yield heading(f"Mean final regret: 12 answers of {kind}, noise 0.1", "achievement")
+        case = {"interactions.feedback": kind, "decision_maker.aspiration_noise": 0.1}
+        yield from by_drift(bench, case | {"learner.kind": "achievement"}, case)
 
 
 def cost(_bench: Bench) -> Iterator[str]:
@@ -221,7 +216,7 @@ def cost(_bench: Bench) -> Iterator[str]:
 
 SECTIONS = {
     f.__name__: f
-    for f in (pairs, detection, four, revising, elsewhere, noisy, rankings, points, cost)
+    for f in (pairs, detection, four, revising, elsewhere, noisy, rankings, aspirations, cost)
 }
 
 
@@ -229,7 +224,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(SECTIONS))
     parser.add_argument("--draws", type=int, default=100, help="of each decision maker")
-    parser.add_argument("--seed", type=int, default=100_000, help="the first; tuning used 0 to 999")
+    parser.add_argument(
+        "--seed", type=int, default=100_000, help="the first; tuning used 0 to 1999"
+    )
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--hide-scale", action="store_true", help="from every search")
     arguments = parser.parse_args()

@@ -85,7 +85,7 @@ class Family(Generic[Part]):
 
         Defaults are trusted, so a part that changes none builds no schema.
         """
-        declaring, defaults = _defaults(type(part), self.supplies)
+        declaring, defaults = _defaults(part.__class__, self.supplies)
         given = {k: plain(v) for k, usual in defaults if (v := getattr(part, k)) is not usual}
         if given:
             with explained(type(part).__name__):

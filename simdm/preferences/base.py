@@ -113,3 +113,8 @@ class BaseLearner(ABC):
         if not least <= self.objectives <= most:
             limits = f"{least} to {most} objectives"
             raise InputError(f"this learner takes {limits}, but found {self.objectives}.")
+
+
+def scale_move(old: Scale, new: Scale) -> float:
+    """The most that an ideal or a nadir has moved, in old spans."""
+    return float(np.abs(old(np.array([new.ideal, new.ideal + new.span])) - [[0], [1]]).max())

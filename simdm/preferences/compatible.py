@@ -33,6 +33,7 @@ class Compatible(BaseLearner):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        self._region: Region
         self._reconsider([])
 
     def _question(self, offer: Matrix, count: int) -> list[int]:

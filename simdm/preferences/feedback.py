@@ -1,7 +1,7 @@
 """What a decision maker says. Only learners and pages look inside; the rest pass it on."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from numbers import Integral
@@ -114,7 +114,9 @@ class Classification(Aspiration):
 Feedback = int | None | Statement
 """A choice is the number of a row, and None is "cannot tell", whatever was asked for."""
 
-_STATEMENTS = {made.kind: made for made in (Ranking, ReferencePoint, Ranges, Classification)}
+_STATEMENTS: dict[Kind, Callable[[Any], Statement]] = {
+    made.kind: made for made in (Ranking, ReferencePoint, Ranges, Classification)
+}
 
 
 def kind_of(feedback: Feedback) -> Kind:
@@ -129,7 +131,7 @@ def spell(feedback: Feedback) -> dict[str, Any]:
 def read_feedback(spelled: Any) -> Feedback:
     """The reverse of `spell`. Other keys are ignored, and a choice may stand bare."""
     if not isinstance(spelled, Mapping):
-        return spelled  # type: ignore[no-any-return]
+        return spelled
     if len(kinds := [kind for kind in KINDS if kind in spelled]) != 1:
         raise InputError(f"an answer holds exactly one of: {', '.join(KINDS)}.")
     values = spelled[kinds[0]]

@@ -7,7 +7,7 @@ import numpy as np
 
 from simdm.arrays import Matrix, Vector
 from simdm.configuration.parts import Family
-from simdm.preferences.feedback import Feedback, Kind
+from simdm.preferences.feedback import Feedback
 from simdm.preferences.norms import l_norms
 from simdm.problems.scale import Scale
 
@@ -102,14 +102,15 @@ class Settling(Protocol):
         """Whether more answers are unlikely to improve the recommendation."""
 
 
-def kinds_taken(learner: Learner) -> Collection[Kind]:
+def kinds_taken(learner: Learner) -> Collection[str]:
     return getattr(learner, "takes", ("choice",))
 
 
 def interval(weights: Matrix) -> dict[str, list[float]]:
-    """The central 90% of each column."""
-    ranked, tail = np.sort(weights, axis=0), len(weights) // 20
-    return {"low": ranked[tail].tolist(), "high": ranked[-1 - tail].tolist()}
+    """The central 90% of each column, stretched to its mean where a far tail pulls that outside."""
+    ranked, tail, mean = np.sort(weights, axis=0), len(weights) // 20, weights.mean(axis=0)
+    low, high = np.minimum(ranked[tail], mean), np.maximum(ranked[-1 - tail], mean)
+    return {"low": low.tolist(), "high": high.tolist()}
 
 
 LEARNERS: Family[Learner] = Family(

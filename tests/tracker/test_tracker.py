@@ -5,11 +5,11 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from simdm.errors import InputError
-from simdm.preferences.feedback import Classification, Ranges, Ranking, ReferencePoint
+from simdm.preferences.feedback import KINDS, Classification, Ranges, Ranking, ReferencePoint
 from simdm.preferences.learner import LEARNERS
 from simdm.preferences.norms import l_norms
 from simdm.preferences.surveys import Answered
@@ -38,8 +38,8 @@ def regret(tracker, weights, offer):
     return costs(weights, offer)[tracker.recommend(offer)] / costs(weights, offer).min() - 1
 
 
-def made(objectives=3, **settings):
-    return Tracker(objectives, np.random.default_rng(0), **settings)
+def made(objectives=3, **chosen):
+    return Tracker(objectives, np.random.default_rng(0), **chosen)
 
 
 @pytest.mark.parametrize(("objectives", "questions"), [(2, 10), (3, 16), (5, 20), (10, 40)])
@@ -319,3 +319,37 @@ def test_a_scale_that_keeps_moving_loses_nothing():
         regrets.append(regret(tracker, FIRST, offer))
 
     assert max(regrets) < 0.005
+
+
+@given(
+    objectives=st.sampled_from([2, 3, 10, 60]),
+    kinds=st.lists(st.sampled_from([*KINDS, "rescale"]), min_size=1, max_size=6),
+    reach=st.sampled_from([0.0, 1.0, -50.0, 1e100]),
+    rows=st.sampled_from([2, 30]),
+)
+@settings(max_examples=15)
+def test_any_mix_of_feedback_leaves_a_sound_belief(objectives, kinds, reach, rows):
+    tracker, offer = made(objectives), sphere(rows, objectives)
+    for kind in kinds:
+        if kind == "rescale":
+            tracker.rescale(Scale(tracker.scale.ideal - 0.02, tracker.scale.nadir))
+        elif kind in ("choice", "ranking"):
+            tracker.tell(offer[:2], 1 if kind == "choice" else Ranking([0]))
+        else:
+            aspire(tracker, kind, reach * offer[1], offer)
+
+    belief = json.loads(json.dumps(tracker.belief(), allow_nan=False))
+
+    assert (np.diff([belief["low"], belief["weights"], belief["high"]], axis=0) >= 0).all()
+    assert len(set(tracker.ask(offer))) == 2
+    assert 0 <= tracker.doubt(offer) < math.inf
+
+
+def test_it_is_settled_once_a_short_table_has_nothing_left_to_teach():
+    tracker, offer = made(), sphere(8)
+    assert not tracker.settled(offer)
+
+    interview(tracker, FIRST, 12, offer)
+
+    assert tracker.settled(offer)
+    assert regret(tracker, FIRST, offer) == 0

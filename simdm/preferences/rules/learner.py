@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from simdm.arrays import Indices, Matrix, Vector
-from simdm.preferences.base import BaseLearner, Told
+from simdm.preferences.base import BaseLearner, Told, scale_move
 from simdm.preferences.feedback import choices_in
 from simdm.preferences.learner import Goals
 from simdm.preferences.rules.kernels import Singles
@@ -42,14 +42,14 @@ class RuleLearner(BaseLearner):
     def __post_init__(self) -> None:
         super().__post_init__()
         self._require_objectives(1)
+        self._learned_on: Scale
+        self._undecided: int
         self._relearn()
 
     def _rescaled(self, old: Scale) -> None:
-        scale = self.scale
-        moved = self._learned_on(np.array([scale.ideal, scale.ideal + scale.span])) - [[0], [1]]
         if not self.history:
-            self._learned_on = scale
-        elif np.abs(moved).max() > _SCALE_TOLERANCE:
+            self._learned_on = self.scale
+        elif scale_move(self._learned_on, self.scale) > _SCALE_TOLERANCE:
             self._relearn()
 
     def recommend(self, offer: Matrix) -> int:
@@ -103,7 +103,7 @@ class RuleLearner(BaseLearner):
     def _relearn(self) -> None:
         settings = self.objectives, self.samples, self.hazard, self.memory
         self._posterior, self._undecided = Posterior(*settings, self.rng), 0
-        self._learned_on: Scale = self.scale
+        self._learned_on = self.scale
         for told in self.history[-self.memory :]:
             self._learn(told)
 

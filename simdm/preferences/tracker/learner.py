@@ -11,7 +11,7 @@ from pydantic import Field
 
 from simdm.arrays import Indices, Matrix, Vector
 from simdm.configuration.settings import SettingError
-from simdm.preferences.base import BaseLearner, Told
+from simdm.preferences.base import BaseLearner, Told, scale_move
 from simdm.preferences.feedback import COMPARISONS, KINDS, Feedback, Kind, Ranges, ReferencePoint
 from simdm.preferences.learner import SETTLED, Goals
 from simdm.preferences.norms import Norm
@@ -52,6 +52,8 @@ class Tracker(BaseLearner):
             raise SettingError.at("prior", cause)
         self.scale = self.prior.scale() if self.prior else self.scale
         self._revised_at: int | None = None
+        self._learned_on: Scale
+        self._forgotten: int
         self._relearn()
 
     @property
@@ -59,12 +61,11 @@ class Tracker(BaseLearner):
         return KINDS if isinstance(self._model, NormFilter) else COMPARISONS
 
     def _rescaled(self, old: Scale) -> None:
-        scale = self.scale
-        moved = self._learned_on(np.array([scale.ideal, scale.ideal + scale.span])) - [[0], [1]]
-        if self.history and isinstance(self._model, NormFilter) and abs(moved).max() <= _SMALL_MOVE:
-            self._model.rescale(old.span / scale.span, scale(old.ideal))
+        small = scale_move(self._learned_on, self.scale) <= _SMALL_MOVE
+        if small and self.history and isinstance(self._model, NormFilter):
+            self._model.rescale(old.span / self.scale.span, self.scale(old.ideal))
             return
-        self._learned_on = scale
+        self._learned_on = self.scale
         self._model.rewind()
         for told in self.history[self._forgotten :][-self._model.memory :]:
             self._learn(told)

@@ -11,7 +11,7 @@ from simdm.agents.mobile.protocol import SOURCE, Change, Leave, Look, MobileUser
 from simdm.errors import InputError
 from simdm.log import Event, content_of
 
-HIDDEN = ("wanted", "noticed", "receipt", "shown", "unscored")
+HIDDEN = ("wanted", "noticed", "receipt", "unscored")
 _LATEST = 1e12
 
 
@@ -70,7 +70,9 @@ def _step(event: Event) -> Step | Tap:
             return Look(_time(event), *setting)
         case "selection":
             hidden = {key: event[key] for key in HIDDEN if key in event}
-            return Tap(_time(event), _text(event, "item"), *setting, hidden=hidden or None)
+            return Tap(
+                _time(event), _text(event, "item"), *setting, event.get("shown"), hidden or None
+            )
         case "drift":
             return Change(_time(event), content_of(event, "user", "tick"))
     return Leave()

@@ -1,30 +1,35 @@
 """A real log and the rules by which sorters are scored on it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from itertools import chain, compress, repeat
 from operator import ne
 from pathlib import Path
-from typing import Any, NamedTuple
+from types import SimpleNamespace
+from typing import Any, NamedTuple, cast
 
-from simdm.agents.mobile import Leave, Look, RecordedUser, Step, Tap
+from simdm.agents.mobile import Leave, Look, MobileUser, RecordedUser, Step, Tap
 from simdm.agents.mobile.recorded import aliases
 from simdm.analysis.scores import DAY, METRICS, Scores
+from simdm.analysis.usage import UsageSummary
 from simdm.configuration.settings import explained
 from simdm.errors import InputError, SimdmError
 from simdm.evaluation.compared import ComparedSorter, sorters_to_compare
 from simdm.log import Event, Listener
 from simdm.scenarios.scenario import Scenario
+from simdm.simulation.clock import Clock
+from simdm.simulation.processes.taps import start_taps
 from simdm.simulation.runs import perform
-from simdm.simulation.session import Agents, check_seed, simulate
+from simdm.simulation.session import Agents, check_seed
 from simdm.suggestions import SORTERS
 from simdm.suggestions.arguments import MAX_CONTEXT_KEYS, check_item
 from simdm.suggestions.readers import Taps, UsageLog, read_log
 
 UNTIMED_BLOCK = 200
 """In a log without times, so many taps stand in for a day."""
+_UNSCORED = {"unscored": True}
 
 
 class Outcome(NamedTuple):
@@ -128,7 +133,7 @@ class Trial:
             if out:
                 summary = perform(scenario, self.seed, out, agents, listeners).summary
             else:
-                summary = simulate(scenario, self.seed, len, agents, listeners)
+                summary = _unlogged(scenario, self.seed, recorded, listeners)
         except SimdmError:
             if self.log.private and entry.sorter.kind not in SORTERS.members:
                 raise SimdmError(
@@ -155,12 +160,12 @@ class Trial:
         rows: Any = zip(taps.times, taps.items, *(c or repeat(None) for c in columns), strict=False)
         last = None
         for time, item, context, query, candidates, shown in rows:
-            hidden: dict[str, Any] = {"shown": list(shown)} if shown else {}
             # A screen causes taps on what it shows. What is searched for was surely wanted.
-            if (shown and item in shown) or (self.start is not None and time < self.start):
-                hidden["unscored"] = True
+            unscored = (shown and item in shown) or (self.start is not None and time < self.start)
             ahead = last if self.drawn_ahead else None
-            last = Tap(time, item, context, query, candidates, hidden)
+            last = Tap(
+                time, item, context, query, candidates, shown, _UNSCORED if unscored else None
+            )
             yield Look((ahead or last).time, (ahead or last).context, query, candidates)
             yield last
         yield Leave()
@@ -177,6 +182,26 @@ class Trial:
         self.run(entry, listeners=[note])
         users = {name: replace(taps, shown=screens[name]) for name, taps in self.log.users.items()}
         return replace(self, log=replace(self.log, users=users))
+
+
+def _unlogged(
+    scenario: Scenario, seed: int, users: Mapping[str, MobileUser], listeners: Sequence[Listener]
+) -> dict[str, Any]:
+    """A run's summary. Its events are never written, which would take longer than the sorting."""
+    assert scenario.usage
+    clock, summary = Clock(len), UsageSummary()
+    listeners = [summary, *listeners]
+
+    def emit(event: str, /, **fields: Any) -> None:
+        fields["event"], fields["time"] = event, clock.seconds()
+        for listener in listeners:
+            listener(fields)
+
+    source = SimpleNamespace(emit=emit, emit_checksummed=emit)
+    clock.log = cast(Any, SimpleNamespace(source=lambda name: source))
+    start_taps(clock, users, scenario.usage.mobile_users, scenario.usage.sorter, seed)
+    clock.run()
+    return summary.result()
 
 
 def _prepared(taps: Taps, repeats: bool, typed: int | None, all_taps: bool) -> Taps:

@@ -28,7 +28,7 @@ def verdict(evaluation: Evaluation) -> dict[str, Any]:
     )
     level = [label for label, interval in leads.items() if not interval or interval[0] <= 0]
     confidence = f"(95%, over {evaluation['intervals_over']})"
-    suspect = _may_be_the_incumbent(evaluation)
+    suspect = _is_simple(evaluation)
     if not all(leads.values()):
         sentences = [f"{first}.", "The log is too short to give an interval."]
     elif level:
@@ -48,6 +48,7 @@ def verdict(evaluation: Evaluation) -> dict[str, Any]:
             "A screen causes taps on what it shows, so only taps on items that were not shown are "
             "scored, among those items. The figures order the sorters, and are not live hit rates."
         )
+        sentences += ["Such a log cannot settle a win of a simple sorter."] * suspect
     elif suspect:
         sentences.append(
             f"If the users saw the screens of {best}, the log favours it, and it need not be best "
@@ -61,7 +62,7 @@ def verdict(evaluation: Evaluation) -> dict[str, Any]:
     return {"clear": not level and not suspect, "verdict": " ".join(sentences)}
 
 
-def _may_be_the_incumbent(evaluation: Evaluation) -> bool:
-    """The default sorter can imitate a simple one, which seldom wins unless it shaped the log."""
+def _is_simple(evaluation: Evaluation) -> bool:
+    """The default can imitate a simple sorter, which seldom wins unless a screen shaped the log."""
     kind = evaluation["sorters"][evaluation["best"]]["settings"]["kind"]
-    return evaluation["scored"] == "all" and kind in SORTERS.members and kind != SORTERS.default
+    return kind in SORTERS.members and kind != SORTERS.default

@@ -2,7 +2,7 @@
 Suggestion-sorting Problem".
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
@@ -55,11 +55,14 @@ class Colony(GraphSorter):
 
     def _learn(self, row: int, moment: Moment) -> None:
         if self.path:
-            self._lay(self.path, row, self.user_pheromone)
+            item = self.items.names[row]
+            self.pheromone.deposit([self._context(self.path)], item, self.user_pheromone)
             self.pheromone.ticks += 1
 
     def _score(self, moment: Moment) -> Vector:
-        chances = self._transitions(self.path, self._desirabilities())
+        deposits = self._levels(self._context(self.path), len(self.items.names))
+        here = self.items.rows[self.path[0]] if self.path else -1
+        chances = _transition_rule(deposits, self._desirabilities(), here, *self._rule())
         scores = self._padded(chances, moment)
         return np.where(scores > 0, scores, -1.0) if self.threshold else scores
 
@@ -75,10 +78,6 @@ class Colony(GraphSorter):
     def _context(self, path: Sequence[str]) -> Node:
         return after(path[: self.window - 1])
 
-    def _lay(self, path: Sequence[str], row: int, amount: float) -> None:
-        item = self.items.names[row]
-        self.pheromone.deposit([self._context(path)], item, amount)
-
     def _desirabilities(self) -> Vector:
         if self.desirability == "recency":
             return 1 / np.maximum(self.items.table[:, RANK], 1)
@@ -87,12 +86,8 @@ class Colony(GraphSorter):
         given = self.desirability if isinstance(self.desirability, dict) else {}
         return np.array([given.get(item, 1.0) for item in self.items.names])
 
-    def _transitions(self, path: Sequence[str], desirabilities: Vector) -> Vector:
-        """p_ij for each item j, for whoever has come along `path` to i."""
-        deposits = self._levels(self._context(path), len(desirabilities))
-        here = self.items.rows[path[0]] if path else -1
-        settings = map(float, (self.ant_pheromone, self.alpha, self.beta, self.threshold))
-        return _transition_rule(deposits, desirabilities, here, *settings)
+    def _rule(self) -> tuple[float, float, float, float]:
+        return self.ant_pheromone, self.alpha, self.beta, self.threshold
 
 
 @dataclass(kw_only=True, eq=False)
@@ -119,10 +114,15 @@ class Ant(Colony):
         self.chance = 1.0
 
     def observe(
-        self, item: str, time: float, context: Context | None = None, query: str | None = None
+        self,
+        item: str,
+        time: float,
+        context: Context | None = None,
+        query: str | None = None,
+        shown: Iterable[str] = (),
     ) -> None:
         """Learn that the user chose `item`, and let the ants walk."""
-        super().observe(item, time, context, query)
+        super().observe(item, time, context, query, shown)
         desirabilities = self._desirabilities()
         walk, self.chance = self._walk(0, desirabilities)
         self.visited = screen_of(self.visited[::-1] + walk)
@@ -155,20 +155,23 @@ class Ant(Colony):
         path = self.ant_paths[ant] or self.path[:1]
         walk, chance = [path[0]], 1.0
         moves = self.moves if len(desirabilities) > 1 else 0
+        trails: dict[Node, Vector] = {}  # A walk often comes back, and no tick passes meanwhile.
         for draw in np.random.Generator(self.draws).random(moves).tolist():
-            chances = self._transitions(path, desirabilities)
-            cumulative = chances.cumsum()
-            row = int(cumulative.searchsorted(draw * cumulative.item(-1), side="right"))
+            if (context := self._context(path)) not in trails:
+                trails[context] = self._levels(context, len(desirabilities))
+            here = self.items.rows[path[0]]
+            row, likelihood = _move(draw, trails[context], desirabilities, here, *self._rule())
             walk.append(self.items.names[row])
-            chance *= chances.item(row)
-            self._lay(path, row, self.ant_pheromone)
+            chance *= likelihood
+            trails[context][row] += self.ant_pheromone
+            self.pheromone.deposit([context], walk[-1], self.ant_pheromone)
             path = extended(path, walk[-1])
         self.ant_paths[ant] = path
         return walk, chance
 
     def _score(self, moment: Moment) -> Vector:
         scores = np.full(len(moment.names), -1.0 if self.threshold else 0.0)
-        rows = [self.items.rows[item] for item in self.visited]
+        rows = list(map(self.items.rows.__getitem__, self.visited))
         scores[rows] = 1 / np.arange(1, len(rows) + 1)
         return scores
 
@@ -193,22 +196,30 @@ def _transition_rule(
     beta: float,
     threshold: float,
 ) -> Vector:
+    """p_ij for each item j, for whoever is at i = `here`."""
     size = len(deposits)
     chances = np.empty(size)
-    highest = -np.inf
-    for row in range(size):  # In logarithms, as a large alpha would overflow.
-        chances[row] = alpha * np.log(base + deposits[row]) + beta * np.log(desirabilities[row])
-        if row == here and deposits[row] == 0 and size > 1:
-            chances[row] = -np.inf
-        highest = max(highest, chances[row])
-    total = kept = 0.0
     for row in range(size):
-        chances[row] = np.exp(chances[row] - highest)
-        total += chances[row]
+        chances[row] = 0.0 if row == here and deposits[row] == 0 and size > 1 else 1.0
+        if alpha == beta == 1:
+            chances[row] *= (base + deposits[row]) * desirabilities[row]
+        else:  # In logarithms, as a large alpha would overflow.
+            terms = alpha * np.log(base + deposits[row]) + beta * np.log(desirabilities[row])
+            chances[row] = terms if chances[row] else -np.inf
+    if size and not alpha == beta == 1:
+        chances = np.exp(chances - chances.max())
+    least = min(threshold * chances.sum(), chances.max()) if size else 0.0
     for row in range(size):
-        if chances[row] < min(threshold * total, 1.0):
-            chances[row] = 0.0
-        kept += chances[row]
-    for row in range(size):
-        chances[row] /= kept
-    return chances
+        chances[row] *= chances[row] >= least
+    return chances / chances.sum()
+
+
+@kernel
+def _move(
+    draw: float, deposits: Vector, desirabilities: Vector, here: int, *rule: float
+) -> tuple[int, float]:
+    """The item to which a uniform draw takes an ant, and the chance of that move."""
+    chances = _transition_rule(deposits, desirabilities, here, *rule)
+    cumulative = chances.cumsum()
+    row = np.searchsorted(cumulative, draw * cumulative[-1], side="right")
+    return row, chances[row]

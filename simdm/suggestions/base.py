@@ -97,7 +97,7 @@ class BaseSorter(ABC):
         """Scores given a query, of 0 for what does not match. Here better matches come first."""
         return np.where(grades, grades + scores / (2 * scores.max(initial=0) or 1), 0)
 
-    def _grade(self, item: str, moment: Moment) -> None:  # noqa: B027
+    def _grade(self, item: str, moment: Moment, shown: list[str]) -> None:  # noqa: B027
         """Compare the scores with the choice, before anything changes."""
 
     def _learn(self, row: int, moment: Moment) -> None:  # noqa: B027
@@ -127,12 +127,20 @@ class BaseSorter(ABC):
         return {"uses": uses, "items since": rank, "seconds since": moment.time - last_use}
 
     def observe(
-        self, item: str, time: float, context: Context | None = None, query: str | None = None
+        self,
+        item: str,
+        time: float,
+        context: Context | None = None,
+        query: str | None = None,
+        shown: Iterable[str] = (),
     ) -> None:
-        """Learn that the user chose `item`, after typing `query`."""
+        """Learn that the user chose `item`, after typing `query`.
+
+        `shown` is what another sorter had put on the screen, which this one is not to imitate.
+        """
         item, query, moment = check_item(item), check_query(query), self._moment(time, context)
         row = self.items.rows.get(item)
-        self._grade(item, moment)
+        self._grade(item, moment, list(check_items(shown)) if shown else [])
         if self.stability:
             self._note_screen(moment)
         if self.prior is not None:

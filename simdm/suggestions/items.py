@@ -29,9 +29,11 @@ class Items:
 
     def use(self, row: int, time: float) -> None:
         """Make an item the current one."""
-        table, ranks = self.table, self.table[:, RANK]
-        ranks += ranks < ranks.item(row)
-        ranks[row] = 0.0
+        table = self.table
+        if rank := table.item(row, RANK):
+            ranks = table[:, RANK]
+            np.add(ranks, 1.0, ranks, where=ranks < rank)
+            ranks[row] = 0.0
         table[row, TIME] = time
         table[row, USES] = table.item(row, USES) + 1
 

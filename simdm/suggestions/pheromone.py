@@ -1,7 +1,8 @@
 """Pheromone on the edges of a NetworkX graph, and the sorters that keep their state in one."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
 import networkx as nx
@@ -11,6 +12,8 @@ from simdm.arrays import Vector
 from simdm.suggestions.base import BaseSorter
 from simdm.suggestions.contexts import MAX_TRAIL, Node, items_in
 from simdm.suggestions.saved import SavedGraph, SavedSorter, SavedTrail, node_of, require, spelled
+
+_LEVEL, _STAMP = itemgetter("level"), itemgetter("stamp")
 
 
 class PheromoneGraph(nx.DiGraph):
@@ -35,20 +38,21 @@ class PheromoneGraph(nx.DiGraph):
                 edge["level"], edge["stamp"] = kept + amount, self.ticks
             else:
                 if len(trail) >= MAX_TRAIL:
-                    levels = self.trail(context)
-                    self._cut([(context, min(levels, key=levels.__getitem__))])
+                    self._cut([(context, list(trail)[self.trail(context)[1].argmin()])])
                 self.add_edge(context, item, level=amount, stamp=self.ticks)
                 self.edge_count += 1
             self._node[context]["visited"] = self.deposits
         if self.edge_count > self.limit:
             self._drop_stale_contexts()
 
-    def trail(self, context: Node) -> dict[str, float]:
-        """The present level of each edge from a context."""
-        edges, kept, now = self._succ.get(context, {}).items(), self.retention, self.ticks
-        if kept == 1:
-            return {item: edge["level"] for item, edge in edges}
-        return {item: edge["level"] * kept ** (now - edge["stamp"]) for item, edge in edges}
+    def trail(self, context: Node) -> tuple[Collection[str], Vector]:
+        """The items chosen in a context, and the present level of the edge to each."""
+        edges = self._succ.get(context, {})
+        levels = np.fromiter(map(_LEVEL, edges.values()), float, len(edges))
+        if self.retention < 1:
+            stamps = np.fromiter(map(_STAMP, edges.values()), float, len(edges))
+            levels *= self.retention ** (self.ticks - stamps)
+        return edges, levels
 
     def drop_item(self, item: str) -> None:
         """Remove an item and its edges. Longer contexts that name it stay until they are stale."""
@@ -113,14 +117,14 @@ class GraphSorter(BaseSorter):
 
     def _levels(self, context: Node, size: int) -> Vector:
         """The level of the edge from a context to each item, by its row."""
-        levels, rows = np.zeros(size), self.items.rows
-        for item, level in self.pheromone.trail(context).items():
-            levels[rows[item]] = level
-        return levels
+        (items, levels), by_row = self.pheromone.trail(context), np.zeros(size)
+        by_row[np.fromiter(map(self.items.rows.__getitem__, items), np.intp, len(items))] = levels
+        return by_row
 
     def _edges(self) -> Iterator[tuple[Node, str, dict[str, float]]]:
         for context in self.pheromone:
-            for item, level in self.pheromone.trail(context).items():
+            items, levels = self.pheromone.trail(context)
+            for item, level in zip(items, levels.tolist(), strict=True):
                 yield context, item, {"pheromone": level}
 
     def _erase(self, item: str) -> None:

@@ -21,6 +21,8 @@ class Tap:
     """What they had typed."""
     candidates: Sequence[str] | None = None
     """The items that could be chosen, if not all."""
+    shown: Sequence[str] | None = None
+    """In a log that another sorter has shaped: what its screen held."""
     hidden: Mapping[str, Any] | None = None
     """What only the analysis may know, such as the item that the user really wanted."""
 

@@ -26,7 +26,7 @@ class Ranking:
         return cls(names, np.zeros(len(names)), np.arange(float(len(names))))
 
     def top(self, count: int, without: str | None = None) -> list[str]:
-        screen = [self.names[row] for row in self.best_rows(count + (without is not None))]
+        screen = list(map(self.names.__getitem__, self.best_rows(count + (without is not None))))
         if without in screen:
             screen.remove(without)
         return screen[:count]

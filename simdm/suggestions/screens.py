@@ -38,7 +38,7 @@ def ranking_of(
     if type(sorter).suggest is BaseSorter.suggest:
         return sorter.ranking(time, context, candidates, query)
     arguments = (WHOLE_LIST, time, context) + (() if candidates is None else (candidates,))
-    if query and _takes_query(type(sorter).suggest):
+    if query and "query" in _parameters(type(sorter).suggest):
         return Ranking.of(sorter.suggest(*arguments, query=query))
     ranking = Ranking.of(sorter.suggest(*arguments))
     if query := check_query(query):
@@ -54,8 +54,10 @@ def is_blank(sorter: Any) -> bool:
 
 def teach(sorter: Any, tap: Tap) -> None:
     """Let a sorter observe as much of a tap as it takes."""
-    if tap.query and _takes_query(type(sorter).observe):
-        sorter.observe(tap.item, tap.time, tap.context, query=tap.query)
+    extras = {"query": tap.query, "shown": tap.shown}
+    taken = _parameters(type(sorter).observe)
+    if extras := {name: value for name, value in extras.items() if value and name in taken}:
+        sorter.observe(tap.item, tap.time, tap.context, **extras)
     elif tap.context:
         sorter.observe(tap.item, tap.time, tap.context)
     else:
@@ -63,5 +65,5 @@ def teach(sorter: Any, tap: Tap) -> None:
 
 
 @cache
-def _takes_query(method: Any) -> bool:
-    return "query" in inspect.signature(method).parameters
+def _parameters(method: Any) -> set[str]:
+    return set(inspect.signature(method).parameters)

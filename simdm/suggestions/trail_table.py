@@ -43,15 +43,14 @@ class TrailTable:
         The first `timed` of them evaporate once for every tick since their last deposit.
         """
         self.ticks += ticks
-        ends = np.empty(len(contexts), np.intp)
-        laid = _deposit(self.packed(contexts), ends, item, self.ticks, timed, *self.retention)
-        content, trails, start, added = laid.tobytes(), self.trails, 0, 0
-        for context, end in zip(contexts, ends.tolist(), strict=True):
-            if context is not None:
-                added += end - start - len(trails.get(context, _EMPTY))
-                trails[context] = content[start:end]
-            start = end
-        self.edge_count += added // (8 * EDGE)
+        old, bounds = self.packed(contexts), np.empty(len(contexts) + 1, np.intp)
+        new = _deposit(old, bounds, item, self.ticks, timed, *self.retention).tobytes()
+        trails, ends = self.trails, iter(bounds.tolist())
+        start = next(ends)
+        for context, end in zip(contexts, ends):  # noqa: B905
+            trails[context], start = new[start:end], end  # type: ignore[index]
+        trails.pop(None, None)  # type: ignore[arg-type]
+        self.edge_count += (len(new) - len(old)) // (8 * EDGE) - contexts.count(None)
         if self.edge_count > self.limit:
             self.drop_stale_contexts()
 
@@ -96,13 +95,13 @@ class TrailTable:
 
 @kernel
 def _deposit(
-    packed: bytes, ends: Indices, item: int, now: int, timed: int, fast: float, slow: float
+    packed: bytes, bounds: Indices, item: int, now: int, timed: int, fast: float, slow: float
 ) -> Vector:
-    """The trails after a deposit. `ends` gets the byte at which each of them ends."""
+    """The trails after a deposit. `bounds` gets the bytes at which they begin and end."""
     old = np.frombuffer(packed, np.float64)
-    new = np.empty(len(old) + EDGE * len(ends))
-    read = start = 0
-    for trail in range(len(ends)):
+    new = np.empty(len(old) + EDGE * len(bounds))
+    read = start = bounds[0] = 0
+    for trail in range(len(bounds) - 1):
         size, elapsed = int(old[read + SIZE]), now - old[read + VISITED] if trail < timed else 1.0
         fast_kept, slow_kept = (fast, slow) if elapsed == 1 else (fast**elapsed, slow**elapsed)
         chosen = weakest = -1
@@ -125,5 +124,5 @@ def _deposit(
         new[chosen + SLOW] += 1
         new[start + SIZE], new[start + VISITED] = size, now
         start += HEADER + EDGE * size
-        ends[trail] = 8 * start
+        bounds[trail + 1] = 8 * start
     return new[:start]

@@ -150,17 +150,25 @@ class Trails(BaseSorter):
         chances = odds * np.maximum(scores, LEAST_CHANCE)
         return chances / (chances.sum() or 1)
 
-    def _grade(self, item: str, moment: Moment) -> None:
+    def _grade(self, item: str, moment: Moment, shown: list[str]) -> None:
         if moment.labels:
             self._admit_keys(moment)
         names, chosen = moment.names, self.items.rows.get(item)
         if chosen is None and item in names[len(self.items.names) :]:
             chosen = names.index(item)
         # The chances are those among the items that can be shown, so no other choice teaches.
-        if chosen is None or len(names) < 2 or not (mixed := self._scores_at(moment).item(chosen)):
+        if (
+            chosen is None
+            or len(names) < 2
+            or item in shown
+            or not self._scores_at(moment).item(chosen)
+        ):
             return
         seen, rate = moment.workings, self.learning_rate
         chances, table = seen.prediction[-2], self.items.table
+        if shown:  # A search tells only that the item beat the others that were not shown.
+            chances[:, [row for row, name in enumerate(names) if name in shown]] = 0
+            chances /= chances.sum(axis=1, keepdims=True).clip(1e-300)
         gradient = model.loss_gradient(
             *seen.prediction, table, seen.current, chosen, ITEM_RATE * rate, *seen.situation
         )
@@ -169,7 +177,7 @@ class Trails(BaseSorter):
         else:
             rate *= FROZEN_RATE if self.prior else 1
             model.adagrad_step(self.weights.values, self.weights.squares, gradient, rate)
-        posterior = self.unsettled * chances.item(SHORT, chosen) / mixed
+        posterior = self.unsettled * chances.item(SHORT, chosen) / chances.item(MIXED, chosen)
         self.unsettled = CHANGE_RATE + (1 - 2 * CHANGE_RATE) * posterior
 
     def _learn(self, row: int, moment: Moment) -> None:

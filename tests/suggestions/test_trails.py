@@ -118,7 +118,7 @@ def test_the_gradient_is_the_slope_of_the_log_loss(teach, taps, chosen, nesting)
     start[NESTING], direction[NESTING] = nesting, 0
     slope = (loss(1e-4) - loss(-1e-4)) / 2e-4
     loss(0)
-    trained._grade(chosen, trained._moment(2e9 + 20, "home"))
+    trained._grade(chosen, trained._moment(2e9 + 20, "home"), [])
     assert slope == pytest.approx((prior.gradient * direction).sum(), rel=0.01)
 
 
@@ -133,3 +133,13 @@ def test_items_far_back_keep_their_order_of_recency(teach):
     unlisted = [int(why.item[4:]) for why in trained.explain(700, 1e5) if why.score == 0]
     assert 100 < len(unlisted) <= 500
     assert unlisted == sorted(unlisted, reverse=True)
+
+
+def test_taps_on_another_sorters_screen_leave_trails_but_train_no_weights():
+    trained = sorter()
+    for time, item in enumerate("ABCABC"):
+        trained.observe(item, time, shown=["A", "B", "C"])
+    assert trained.graph()["A"]["B"]["pheromone"] > 1
+    assert (trained.weights.values == sorter().weights.values).all()
+    trained.observe("C", 9, shown=["A"])
+    assert (trained.weights.values != sorter().weights.values).any()

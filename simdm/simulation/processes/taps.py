@@ -96,21 +96,23 @@ class Phone:
 
     def open(self, tap: Tap) -> None:
         """Log a tap, and only then let the sorter learn from it."""
-        now, item, hidden = self._clock.seconds(), tap.item, tap.hidden or {}
-        if item in self._screen and not hidden.get("shown"):
+        now, item = self._clock.seconds(), tap.item
+        if item in self._screen and not tap.shown:
             rank: int | None = self._screen.index(item) + 1
         else:  # What another sorter had shown, the user has passed over.
-            rank = self._ranking.rank(item, [self._left_out(), *hidden.get("shown", ())])
+            rank = self._ranking.rank(item, [self._left_out(), *(tap.shown or ())])
         position = rank - 1 if rank and rank <= self._places else None
         fields: dict[str, Any] = {"item": item, "position": position, "rank": rank, **_setting(tap)}
         if now > self._shown:
             fields["response_time"] = round(now - self._shown, 3)
+        if tap.shown:
+            fields["shown"] = list(tap.shown)
         if self._repeats and item == self._current:
             fields["repeat"] = True
         if self._typing:
             fields["keystrokes"] = self._keystrokes(tap)
             tap = replace(tap, query=tap.query or item[: fields["keystrokes"]])
-        self._log_user("selection", {**fields, **hidden} if hidden else fields)
+        self._log_user("selection", {**fields, **tap.hidden} if tap.hidden else fields)
         try:
             teach(self._sorter, tap if tap.time == now else replace(tap, time=now))
         except Exception as error:

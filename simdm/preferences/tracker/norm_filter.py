@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simdm.arrays import Matrix, Vector, kernel
+from simdm.arrays import Matrix, Vector
 from simdm.preferences.feedback import Classification, Feedback, ReferencePoint, order_of
 from simdm.preferences.learner import interval
 from simdm.preferences.ties import spaced_draws
@@ -27,12 +27,12 @@ from simdm.preferences.tracker.evidence import (
     scatter,
     thinned,
 )
+from simdm.preferences.tracker.histories import DRIFTING, JUMPED, UNCHANGED, add_arrivals, add_first
 from simdm.preferences.tracker.kernels import cost_table
 from simdm.preferences.tracker.model import Change, Sample
 from simdm.preferences.tracker.panel import CURIOSITY, MEMBERS, Panel
 from simdm.preferences.tracker.sampling import ImportanceSample, StudentT
 
-UNCHANGED, JUMPED, DRIFTING = 0, 1, 2
 # The prior chance of each p.
 NORMS = {math.inf: 0.6, 4.0: 0.04, 2.0: 0.16, 1.0: 0.2}
 # Kinds of noise as (sharpness, slip rate, aspiration noise, misfit), each with its prior chance
@@ -91,12 +91,11 @@ class Step(NamedTuple):
     moves: Moves
 
     @property
-    def usual(self) -> bool:
+    def expected(self) -> bool:
         """Whether the answer had at least half of an even chance."""
-        return (
-            not isinstance(self.evidence, OrderEvidence)
-            or self.surprise < 2 * self.evidence.outcomes
-        )
+        if not isinstance(self.evidence, OrderEvidence):
+            return True
+        return self.surprise < 2 * self.evidence.outcomes
 
 
 class NormFilter:
@@ -146,12 +145,9 @@ class NormFilter:
 
         The points move so as to aim at the same favourite, and are weighed once more.
         """
-        old, new = self._favourite, np.maximum(self._favourite * factors + offsets, _INSIDE)
-        self._favourite, self._front, shift = (
-            new,
-            self._front * factors + offsets,
-            np.log(old / new),
-        )
+        old, self._front = self._favourite, self._front * factors + offsets
+        self._favourite = np.maximum(old * factors + offsets, _INSIDE)
+        shift = np.log(old / self._favourite)
         for t, (evidence, surprise, before, moves) in enumerate(list(self._window)):
             before = before._replace(fit=before.fit.shifted(shift)) if before.answers else before
             moves = moves._replace(landing=moves.landing.shifted(shift))
@@ -179,7 +175,7 @@ class NormFilter:
         weights, norms, noises = self.sample(gap, MEMBERS)
         costs = cost_table(weights, norms, np.maximum(offer.T, 0, order="C"))
         # Checks for a change pay less and less with one who goes on answering as expected.
-        run = sum(1 for _ in takewhile(lambda step: step.usual, reversed(self._window)))
+        run = sum(1 for _ in takewhile(lambda step: step.expected, reversed(self._window)))
         trust = np.interp(run, *TRUST)
         return Panel(costs, noises[:, :2], noises[:, 3], float(CURIOSITY * trust))
 
@@ -266,10 +262,10 @@ class NormFilter:
         for evidence, surprise, _, (stays, arrivals, step) in reversed(self._window):
             chances, arrived = evidence.likelihoods(hypotheses), stayed[JUMPED:, None] * arrivals
             landings = sample.densities[0], sample.density(step)
-            onsets.append(_add_arrivals(mass, since, chances, surprise, arrived, *landings))
+            onsets.append(add_arrivals(mass, since, chances, surprise, arrived, *landings))
             stayed *= stays
         start = np.maximum(oldest.shares, LEAST_SHARE if oldest.answers else 0) * stayed[:, None]
-        shares = _add_first(mass, since, start, sample.density(oldest.fit))
+        shares = add_first(mass, since, start, sample.density(oldest.fit))
         total = shares.sum()
         # The new points give the better estimate of the last answer's chance.
         self._window[-1] = self._window[-1]._replace(surprise=self._window[-1].surprise / total)
@@ -284,45 +280,3 @@ class NormFilter:
         if states[JUMPED] > states[DRIFTING] and onsets.sum() > states[JUMPED] / 2:
             return newest - int(onsets[::-1].argmax())
         return None if states[UNCHANGED] > 0.5 else self._state.change_at or newest
-
-
-@kernel
-def _add_arrivals(
-    mass: Matrix,
-    since: Matrix,
-    chances: Matrix,
-    surprise: float,
-    arrived: Matrix,
-    prior: Matrix,
-    near: Matrix,
-) -> float:
-    """Take one earlier answer into `since`, and add who arrived just before it, by a jump from
-    the `prior` or a step from `near`. Returns the mass that jumped."""
-    norms, noises, size = since.shape
-    jumped = np.zeros(size)
-    for k in range(norms):
-        for n in range(noises):
-            fit, after_jump, after_step = since[k, n], mass[k, JUMPED, n], mass[k, DRIFTING, n]
-            jump, step = arrived[k, 0, n], arrived[k, 1, n]
-            for i in range(size):
-                # The floor keeps clear of subnormal numbers, which are slow.
-                fit[i] = max(fit[i] * chances[k, n, i] * surprise, 1e-200)
-            for i in range(size):
-                after_jump[i] += jump * prior[k, i] * fit[i]
-                jumped[i] += jump * prior[k, i] * fit[i]
-            for i in range(size):
-                after_step[i] += step * near[k, i] * fit[i]
-    return float(jumped.sum())
-
-
-@kernel
-def _add_first(mass: Matrix, since: Matrix, start: Matrix, density: Matrix) -> Matrix:
-    """Add who has stayed since the start of the window. Returns the totals over the points."""
-    totals = np.zeros_like(start)
-    for k, state, n in np.ndindex(start.shape):
-        row, total = mass[k, state, n], 0.0
-        for i in range(len(row)):
-            row[i] += start[k, state, n] * density[k, i] * since[k, n, i]
-            total += row[i]
-        totals[k, state, n] = total
-    return totals

@@ -131,7 +131,7 @@ function search() {
 
 function drawReasons({ screen, reasons, meaning }) {
   const number = (value) => (value ?? 0).toLocaleString("en", { maximumSignificantDigits: 2 });
-  const chip = ([cause, value]) => element("span", {}, `${cause} `, element("b", {}, number(value)));
+  const chip = ([cause, value]) => element("span", {}, `${cause}: `, element("b", {}, number(value)));
   const rows = reasons.map(({ item, score, evidence }) =>
     element(
       "li",

@@ -73,14 +73,13 @@ def part(page: Page, selector: str) -> Image.Image:
 
 
 def save(name: str, *images: Image.Image) -> None:
-    """Side by side, in few colours to keep the file small."""
+    """Side by side."""
     width = sum(image.width + GAP for image in images) - GAP
     whole, left = Image.new("RGB", (width, max(image.height for image in images)), "white"), 0
     for image in images:
         whole.paste(image, (left, 0))
         left += image.width + GAP
-    few = whole.quantize(256, Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE)
-    few.save(DOCS / "images" / f"{name}.png", optimize=True)
+    whole.save(DOCS / "images" / f"{name}.png", optimize=True)
 
 
 def roomiest(page: Page) -> str:

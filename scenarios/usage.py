@@ -81,6 +81,11 @@ class MobileUsers(Population):
     memory: Annotated[float, Field(gt=0)] = 4.0
     """The gigabytes that the users and their sorters may be expected to need."""
 
+    @property
+    def personal(self) -> bool:
+        """Whether the habits may be a real person's, so that a run's files must be private."""
+        return isinstance(self.habits, Habits)
+
     @field_validator("habits", mode="before")
     @classmethod
     def _read_habits(cls, given: Any) -> Habits | RandomHabits:

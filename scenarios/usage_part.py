@@ -12,7 +12,7 @@ from simdm.scenarios.usage import MobileUsers
 from simdm.suggestions import SORTERS, Sorter
 
 # Bytes, measured with `trails`, which takes the most.
-_PER_USER, _PER_ITEM, _PER_EDGE, _EDGES_PER_TAP = 45_000, 700, 130, 7
+_PER_USER, _PER_ITEM, _PER_EDGE, _EDGES_PER_TAP = 35_000, 500, 90, 7
 
 
 class UsagePart(Settings):

@@ -60,19 +60,22 @@ class Explain(Suggest):
 class Forget(Call):
     item: str | None = None
     context: Any = None
+    query: str | None = None
     everything: bool = False
 
     @model_validator(mode="after")
     def _check_object(self) -> Self:
-        if self.everything == (self.item is not None or self.context is not None):
-            raise ValueError("give an item or a context to forget, or else everything = true.")
+        if self.everything == ([self.item, self.context, self.query] != [None] * 3):
+            raise ValueError(
+                "give an item, a context or a query to forget, or else everything = true."
+            )
         return self
 
     def answer(self, store: SorterStore) -> Reply:
         if self.everything:
             store.delete(self.user)
         else:
-            store.forget(self.user, self.item, self.context)
+            store.forget(self.user, self.item, self.context, self.query)
         return {}
 
 

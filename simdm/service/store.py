@@ -81,11 +81,15 @@ class SorterStore:
             if cached.taps >= MOST_TAPS:
                 self._snapshot(user, cached)
 
-    def forget(self, user: str, item: str | None, context: Context | None) -> None:
+    def forget(
+        self, user: str, item: str | None, context: Context | None = None, query: str | None = None
+    ) -> None:
         with self._erasing(user):
             cached = self._load(user)
             if context is not None:
                 cached.sorter.forget_context(context)
+            if query is not None:
+                cached.sorter.forget_query(query)
             if item is not None:
                 cached.sorter.forget(item)
             self._snapshot(user, cached)

@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from hashlib import blake2s
 from pathlib import Path
@@ -21,7 +21,7 @@ from simdm.suggestions.arguments import (
     check_time,
     labels_of,
 )
-from simdm.suggestions.contexts import Node, after, describe
+from simdm.suggestions.contexts import Node, after, describe, items_in
 from simdm.suggestions.items import RANK, SHOWN, TIME, USES, Items
 from simdm.suggestions.prior import FIRST_USE, Prior, check_prior
 from simdm.suggestions.protocol import SORTERS, Context
@@ -83,10 +83,11 @@ class BaseSorter(ABC):
         self.path: tuple[str, ...] = ()
         """The latest items, newest first, with each run of one item counted once."""
         self.excluded: set[str] = set()
-        self.identity = os.urandom(8).hex()
-        """By this a prior tells its users apart."""
+        self.identity = ""
+        """By this a prior tells its users apart. Copies of an unused sorter each get their own."""
         self.declined: set[str] = set()
         """Digests of forgotten items that other users have, so that the prior offers none."""
+        self._has_evicted = False
         self._latest: Moment | None = None
 
     @abstractmethod
@@ -109,8 +110,11 @@ class BaseSorter(ABC):
         runs = [after(path[:n]) if n <= len(path) else None for n in range(SHARED_ORDERS)]
         return [*runs, FIRST_USE]
 
-    def _erase(self, item: str) -> None:  # noqa: B027
-        """Remove the contexts that name an item, and the edges to it."""
+    def _erase_contexts(self, unwanted: Callable[[Node], bool]) -> None:  # noqa: B027
+        """Remove some contexts with their edges."""
+
+    def _erase_edges_to(self, item: str) -> None:  # noqa: B027
+        """Remove the edges that `_drop` leaves to evaporate."""
 
     def _edges(self) -> Iterator[tuple[Node, str, dict[str, float]]]:
         """Each edge's context, its item, and its present levels by name."""
@@ -139,6 +143,7 @@ class BaseSorter(ABC):
         `shown` is what another sorter had put on the screen, which this one is not to imitate.
         """
         item, query, moment = check_item(item), check_query(query), self._moment(time, context)
+        self.identity = self.identity or os.urandom(8).hex()
         row = self.items.rows.get(item)
         self._grade(item, moment, list(check_items(shown)) if shown else [])
         if self.stability:
@@ -151,6 +156,7 @@ class BaseSorter(ABC):
         if row is None:
             if len(self.items.names) >= self.capacity:
                 self._drop(self.items.least_needed())
+                self._has_evicted = True
             row = self.items.add(item, moment.time)
         self._learn(row, moment)
         if query and self.learns_queries:
@@ -225,8 +231,10 @@ class BaseSorter(ABC):
 
         A prior erases it too, unless others have chosen it. Then it is not offered to this user.
         """
-        self._erase(check_item(item))
+        item, self.identity = check_item(item), self.identity or os.urandom(8).hex()
+        self._erase_contexts(lambda context: item in items_in(context))
         if item in self.items.rows:
+            self._erase_edges_to(item)
             self._drop(item)
         self.excluded.discard(item)
         if self.prior and self.prior.withdraw(item, self.identity):
@@ -236,6 +244,11 @@ class BaseSorter(ABC):
     def forget_context(self, context: Context) -> None:
         """Erase what was learned about these values of the context, as {"place": "clinic"}."""
         labels_of(context)
+
+    def forget_query(self, query: str) -> None:
+        """Erase what was picked after typing this, or anything that begins with it."""
+        if query := check_query(query):
+            self.queries.erase_beginning(query)
 
     def exclude(self, item: str) -> None:
         """Keep an item off the screen until `include`. What is known of it is kept."""
@@ -294,6 +307,9 @@ class BaseSorter(ABC):
         kind = SORTERS.choose(self).kind
         if kind not in SORTERS.members:
             raise InputError(f"only built-in sorters can be saved, not {kind}.")
+        if self._has_evicted:  # Looking for its contexts at each eviction would be slow.
+            self._erase_contexts(lambda context: not self.items.rows.keys() >= {*items_in(context)})
+            self._has_evicted, self._latest = False, None
         prior = None if with_prior is False else self.prior
         if prior and not with_prior:
             prior = prior.part_for(self.identity, self.items.names)

@@ -1,6 +1,6 @@
 """Pheromone on the edges of a NetworkX graph, and the sorters that keep their state in one."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from operator import itemgetter
 from typing import Any
@@ -10,7 +10,7 @@ import numpy as np
 
 from simdm.arrays import Vector
 from simdm.suggestions.base import BaseSorter
-from simdm.suggestions.contexts import MAX_TRAIL, Node, items_in
+from simdm.suggestions.contexts import MAX_TRAIL, Node
 from simdm.suggestions.saved import SavedGraph, SavedSorter, SavedTrail, node_of, require, spelled
 
 _LEVEL, _STAMP = itemgetter("level"), itemgetter("stamp")
@@ -55,14 +55,12 @@ class PheromoneGraph(nx.DiGraph):
         return edges, levels
 
     def drop_item(self, item: str) -> None:
-        """Remove an item and its edges. Longer contexts that name it stay until they are stale."""
+        """Remove an item and its edges. Longer contexts that name it stay."""
         if item in self:
             self._cut(list({*self.in_edges(item), *self.out_edges(item)}))
 
-    def erase_item(self, item: str) -> None:
-        """Remove every mention of an item."""
-        self.drop_item(item)
-        self._cut(list(self.out_edges([node for node in self if item in items_in(node)])))
+    def erase_contexts(self, unwanted: Callable[[Node], bool]) -> None:
+        self._cut(list(self.out_edges(list(filter(unwanted, self)))))
 
     def _cut(self, edges: list[tuple[Node, str]]) -> None:
         """Remove edges, and the nodes that this leaves alone."""
@@ -127,8 +125,8 @@ class GraphSorter(BaseSorter):
             for item, level in zip(items, levels.tolist(), strict=True):
                 yield context, item, {"pheromone": level}
 
-    def _erase(self, item: str) -> None:
-        self.pheromone.erase_item(item)
+    def _erase_contexts(self, unwanted: Callable[[Node], bool]) -> None:
+        self.pheromone.erase_contexts(unwanted)
 
     def _drop(self, item: str) -> None:
         super()._drop(item)

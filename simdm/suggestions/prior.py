@@ -57,7 +57,7 @@ class Prior:
         self.names: dict[float, str] = {}
         self.next_number = 0
         self.users: dict[str, set[str]] = {}
-        """Who has chosen each item, as far as it takes to count `min_users` besides any one."""
+        """Who has chosen each item, and has not forgotten it."""
         self.weights = Weights.starting_at(np.zeros_like(START))
         self.time = 0.0
         self.waiting: list[Step] = []
@@ -142,7 +142,7 @@ class Prior:
         steps = self.trails.ticks = self.trails.ticks + other.trails.ticks
         ours = {float(n): self.number(item) for item, n in other.numbers.items()}
         for item, users in other.users.items():
-            self.users[item].update(sorted(users)[: self.min_users + 1 - len(self.users[item])])
+            self.users[item] |= users
         for context in other.trails.trails:
             levels = {number: np.array(both) for number, *both in self.trails.edges(context)}
             for number, *both in other.trails.edges(context).tolist():
@@ -180,7 +180,7 @@ class Prior:
             return
         for contexts, item, user in self.waiting:
             self.trails.deposit(contexts, self.number(item))
-            if user is not None and len(self.users[item]) <= self.min_users:
+            if user is not None:
                 self.users[item].add(user)
         if self.gradient is not None:
             from simdm.suggestions.choice_model import adagrad_step

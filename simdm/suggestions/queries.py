@@ -70,6 +70,11 @@ class QueryHistory:
         for items in self._by_initial.values():
             items.pop(item, None)
 
+    def erase_beginning(self, start: str) -> None:
+        for query, item, _ in list(self.related(start)):
+            if query.startswith(start):
+                del self._by_initial[start[0]][item][query]
+
     def __iter__(self) -> Iterator[tuple[str, str, Picks]]:
         for initial in self._by_initial:
             yield from self.related(initial)

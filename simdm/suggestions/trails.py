@@ -17,7 +17,7 @@ from simdm.suggestions import weights as layout
 from simdm.suggestions.arguments import MAX_CONTEXT_KEYS, labels_of
 from simdm.suggestions.base import BaseSorter, Moment
 from simdm.suggestions.choice_model import LONG, MIXED, NUMBER, SHORT, SHORT_KINDS, Situation
-from simdm.suggestions.contexts import Node, describe, items_in
+from simdm.suggestions.contexts import Node, describe
 from simdm.suggestions.items import TIME, USES
 from simdm.suggestions.protocol import Context
 from simdm.suggestions.saved import SavedModel, SavedSorter, SavedTrails, SavedWeights, require
@@ -191,10 +191,11 @@ class Trails(BaseSorter):
         self.run = min(self.run + 1, 3) if self.path and self.path[0] == item else 1
         self.last_context = _context_digest(moment)
 
-    def _erase(self, item: str) -> None:
-        if item in self.items.rows:
-            self.trails.erase_item(int(self.items.table[self.items.rows[item], NUMBER]))
-        self.trails.erase_contexts(lambda context: item in items_in(context))
+    def _erase_contexts(self, unwanted: Callable[[Node], bool]) -> None:
+        self.trails.erase_contexts(unwanted)
+
+    def _erase_edges_to(self, item: str) -> None:
+        self.trails.erase_item(int(self.items.table[self.items.rows[item], NUMBER]))
 
     def _edges(self) -> Iterator[tuple[Node, str, dict[str, float]]]:
         names = dict(zip(self.items.table[:, NUMBER].tolist(), self.items.names, strict=True))

@@ -115,8 +115,9 @@ def _prior(old: Table) -> Table:
     # choose it again.
     for number, _, level in prior.trails.edges(FIRST_USE).tolist():
         if ceil(level) >= prior.min_users:
-            users = range(min(ceil(level), prior.min_users + 1))
-            prior.users[prior.names[number]] = {f"earlier {user}" for user in users}
+            prior.users[prior.names[number]] = {
+                f"earlier {user}" for user in range(min(ceil(level), 1000))
+            }
     prior.waiting = [
         Step(list(map(node_of, s["contexts"])), s["item"], None) for s in old["waiting"]
     ]

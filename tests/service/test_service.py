@@ -65,7 +65,7 @@ def test_the_service_answers_as_the_library_does(client):
         ("/observe", b"[]", 400, "should be a table"),
         ("/observe", b" " * 1_000_001, 413, "at most 1,000,000 bytes"),
         ("/suggest", b"user=a&count=1001", 400, "count: should be less"),
-        ("/forget", b"user=a", 400, "give an item or a context"),
+        ("/forget", b"user=a", 400, "give an item, a context"),
         ("/learn", b"", 404, "POST to one of /observe"),
     ],
     ids=lambda value: str(value)[:20],

@@ -140,3 +140,18 @@ def test_a_frozen_prior_learns_nothing(teach, tmp_path):
         teach(sorter(prior=prior), "XYAXY")
     assert sorted(sorter(prior=prior).suggest(9, 9999)) == list("ABCD")
     assert (prior.weights.values == weights).all()
+
+
+def test_an_item_stays_while_any_user_has_it(teach):
+    prior = Prior()
+    users = [teach(sorter(prior=prior), ["mail", "pop", "mail"]) for _ in range(6)]
+    for user in users[:4]:
+        user.forget("pop")
+    assert sorted(sorter(prior=prior).suggest(9, 9999)) == ["mail", "pop"]
+
+
+def test_copies_of_an_unused_sorter_are_different_users():
+    prior, blank = Prior(), sorter().to_bytes()
+    for _ in range(2):
+        from_bytes(blank, prior).observe("mail", 0)
+    assert sorter(prior=prior).suggest(9, 9) == ["mail"]

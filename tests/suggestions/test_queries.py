@@ -88,3 +88,12 @@ def test_a_sorter_that_takes_no_query_gets_its_matches_picked_out():
     for item in ["Amazon", "Camera", "Maps", "Notes"]:
         teach(own, Tap(0, item, query=item[0]))
     assert suggest_next(own, 9, 0, None, query="ma") == ["Maps", "Amazon", "Camera"]
+
+
+def test_a_query_can_be_forgotten_alone():
+    trained = sorter()
+    for query in ("Hunter2", "hu"):
+        trained.observe("Notes", 0, query=query)
+    trained.forget_query("hunt")
+    assert b"hunter2" not in trained.to_bytes()
+    assert trained.suggest(1, 9, query="hu") == ["Notes"]

@@ -123,3 +123,8 @@ def test_a_sorter_turns_to_bytes_and_back(kind, teach, taps):
     assert again.to_bytes() == original.to_bytes()
     with pytest.raises(InputError, match=r"the bytes: .*damaged"):
         from_bytes(original.to_bytes()[:-9])
+
+
+def test_an_evicted_item_is_not_saved(kind, teach):
+    trained = teach(sorter(kind, capacity=3), ["A", "secret", *"ABABCDBC"])
+    assert b"secret" not in trained.to_bytes()

@@ -47,13 +47,15 @@ def answers_report(summary: Record) -> Report:
     headline, *details = said.findings(summary)
     cards = [*(_population(summary) if population else ()), *_changes(changed), *_people(summary)]
     best, *caveats = said.learners_findings(summary)
+    read = TextTable(["Notes"], [[note] for note in summary["notes"]], prose=True)
+    cards += [Card.of("notes", "How the table was read", "", read, wide=True)] * bool(read.rows)
     sections = [
         Section(headline.removesuffix("."), " ".join(details), facts, cards),
         Section(
             "Predicting the next answer", " ".join([best, *caveats]), (), [*_learners(summary)]
         ),
     ]
-    notes = list(summary["notes"])
+    notes = []
     if stand_in := summary.get("stand_in"):
         notes.append(f"{stand_in['label']} For that run, report the folder stand-in.")
     return Report(f"Answers · {summary['source']}", sections, notes)

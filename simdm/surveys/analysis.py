@@ -92,7 +92,7 @@ def replay_answers(
     if folder := None if out is None else Path(out):
         run_folder.claim(folder, private=True)
 
-    summary = {"format": FORMAT, "source": Path(source).name, "seed": seed}
+    summary: dict[str, Any] = {"format": FORMAT, "source": Path(source).name, "seed": seed}
     settings = next((k.settings for k in learners.values() if prediction.takes_prior(k)), {})
     with threadpool_limits(1):  # Threads would change the last digits, and gain nothing here.
         summary |= _drift(survey, choices, clocks, request.unit, seed)
@@ -112,10 +112,12 @@ def replay_answers(
 def _sorted(answer: Answered) -> Answered:
     """With its options in one order, so that no result depends on how the table listed them."""
     order = np.lexsort(answer.options.T)
-    place = dict(zip(order.tolist(), range(len(order)), strict=True)) | {None: None}
-    moved = {"choice": place[answer.choice], "worst": place[answer.worst]}
+    place = np.argsort(order).tolist()
+    choice, worst = (None if row is None else place[row] for row in (answer.choice, answer.worst))
     ranking = tuple(place[row] for row in answer.ranking)
-    return replace(answer, options=answer.options[order], ranking=ranking, **moved)
+    return replace(
+        answer, options=answer.options[order], choice=choice, ranking=ranking, worst=worst
+    )
 
 
 def _check(survey: Survey, request: Request) -> None:
@@ -167,7 +169,7 @@ def _drift(
         own["answers"] = len(answers)
         for change in own["changes"]:
             change["day"] = answers[change["answer"] - 1].day
-    found = {"attributes": survey.attributes, "population": {"people": len(counts), **population}}
+    found: dict[str, Any] = {"population": {"people": len(counts), **population}}
     for role in ("group", "wave"):
         labels = [getattr(answer, role) for own in survey.people.values() for answer in own]
         found[f"{role}s"] = compare_groups(steady, labels, next(iter(clocks.values())), unit)
@@ -178,6 +180,7 @@ def _drift(
     if unit not in (None, population["unit"]):
         notes.append(f"{unit} does not clearly count, so it cannot serve as the unit.")
     return found | {
+        "attributes": survey.attributes,
         "coefficients": pooled_logit(choices),
         "people": dict(zip(survey.people, people, strict=True)),
         "fitted": fitted_people(fit, population, people, stream(seed, "fitted")),
@@ -215,7 +218,7 @@ def _compare(
         marks = [person.marks(own) for person, own in zip(some, forecasts, strict=True)]
         return score(marks) | {"people": len(some)}
 
-    results, beside = {}, group and scored(group, [tracked[person.name] for person in group])
+    results, beside = {}, scored(group, [tracked[own.name] for own in group]) if group else {}
     for name, kind in learners.items():
         is_native = prediction.takes_prior(kind)
         wanted = group and not (is_native and len(learners) == 1)

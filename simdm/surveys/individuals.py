@@ -150,10 +150,9 @@ def _scores(own: OwnChoices, count: int) -> Matrix | None:
 
 def _change(steady: Fit, own: OwnChoices, at: int, start: int) -> dict[str, Any]:
     """Tastes before and after, with the population's as their prior, and the date given those."""
-    mean, precision = (
-        steady.tastes[0],
-        np.linalg.inv(2 * steady.covariance + np.eye(len(steady.covariance))),
-    )
+    mean = steady.tastes[0]
+    # Wider than the population, as a person who changes may well leave its usual tastes.
+    precision = np.linalg.inv(2 * steady.covariance + np.eye(len(mean))).astype(float)
     offsets, count = own.padding + utility(own.differences, mean), own.answer[-1] + 1
     for _ in range(2):
         is_late = own.answer >= at

@@ -218,5 +218,6 @@ def _blocks(choices: Choices) -> Iterator[tuple[Indices, Indices, Mask]]:
 def _normals(size: int) -> Matrix:
     """Standard normal columns in opposite pairs, whose covariance is exact."""
     half = np.random.default_rng(size).standard_normal((size, 10 + size))
-    half = np.linalg.solve(np.linalg.cholesky(half @ half.T / half.shape[1]), half)
-    return np.hstack([half, -half])
+    return np.linalg.inv(np.linalg.cholesky(half @ half.T / half.shape[1])) @ np.hstack(
+        [half, -half]
+    )

@@ -69,8 +69,13 @@ def population_drift(
 
     null = refit(steady.shifting(scale=trend))
     test = taste_test(null, _within(choices, trend))
-    found = {"p": test.p, "degrees": test.degrees, "level": LEVEL, "changed": test.p <= LEVEL}
-    found |= {"by": "day" if by == "day" else "question", "shape": None, "change": None}
+    found: dict[str, Any] = {"p": test.p, "degrees": test.degrees, "changed": test.p <= LEVEL}
+    found |= {
+        "level": LEVEL,
+        "by": "day" if by == "day" else "question",
+        "shape": None,
+        "change": None,
+    }
     late, fit = _after(time, np.median(time) + 1e-9 * (np.median(time) < time.max())), None
     if found["changed"]:
         step = _likeliest_step(null, clocks)
@@ -115,7 +120,7 @@ def compare_groups(
 
 
 def _trend(time: Vector) -> Matrix:
-    return ((time - time.mean()) / (np.ptp(time) or 1))[:, None]
+    return (time[:, None] - time.mean()) / float(np.ptp(time) or 1)
 
 
 def _after(time: Vector, at: float) -> Matrix:

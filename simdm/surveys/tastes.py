@@ -53,11 +53,12 @@ def described(choices: Choices, tastes: Matrix, unit: int | None) -> list[dict[s
         measures["worth"] = per_unit / per_unit[..., [unit]]
     rows = []
     for column, name in enumerate(choices.attributes):
-        row = {"attribute": name, "better": "more" if tastes[0, :, column].sum() > 0 else "less"}
+        row: dict[str, Any] = {"attribute": name, "worth": None, "worth_change": None}
+        row["better"] = "more" if tastes[0, :, column].sum() > 0 else "less"
         own = {key: values[..., column] for key, values in measures.items()}
         for key, draws in own.items():
             if key == "weight" or column != unit:
                 row[key] = [*map(estimate, draws.T)]
                 row[f"{key}_change"] = estimate(draws[:, -1] - draws[:, 0])
-        rows.append(dict.fromkeys(("worth", "worth_change")) | row)
+        rows.append(row)
     return rows

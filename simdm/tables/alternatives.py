@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from simdm.arrays import Matrix
 from simdm.tables.cells import is_missing, key, numeral
-from simdm.tables.numbers import is_id, is_remarks, read_numbers
+from simdm.tables.numbers import are_amounts, is_id, is_remarks, read_numbers
 from simdm.tables.source import Source
 from simdm.tables.table import Table, read_table
 from simdm.tables.totals import total_rows
@@ -17,8 +17,6 @@ from simdm.tables.totals import total_rows
 MAX_ALTERNATIVES = 100_000
 
 _LABEL = ("name", "label", "alternative", "option", "title", "model", "product", "item", "design")
-# Such as 12k, 2:30, 4/5 or ca. 12, which must not be lost as text. A date is no amount.
-_AMOUNT = re.compile(r"(?!\d+[-/.]\d+[-/.]\d)\W*(\w{1,3}\.? )?\d")
 
 
 @dataclass(frozen=True)
@@ -26,8 +24,7 @@ class Alternatives:
     labels: list[str]
     columns: list[str]
     values: Matrix
-    notes: list[str] = field(default_factory=list)
-    """What was taken and what was left out, in sentences for the user."""
+    notes: list[str]  # What was taken and what was left out, in sentences for the user.
 
 
 def read_alternatives(
@@ -38,9 +35,8 @@ def read_alternatives(
     table = read_table(Source.read(path, **dialect), wanted, MAX_ALTERNATIVES)
     objectives = [table.column(name) for name in columns or ()]
     if len(set(objectives)) < len(objectives):
-        raise table.source.error(f"a column is asked for twice in {list(columns or ())}.")
-    labelled = table.column(label) if label else _label_column(table, objectives)
-    if labelled is not None:
+        raise table.source.error(f"a column is asked for twice in {columns}.")
+    if (labelled := table.column(label) if label else _label_column(table, objectives)) is not None:
         first: dict[tuple[str, ...], int] = {}
         rows = enumerate(map(tuple, table.cells))
         table.keep([first.setdefault(row, index) == index for index, row in rows], "repeated")
@@ -51,10 +47,13 @@ def read_alternatives(
     if np.isnan(values := values[~is_total]).any():
         read_numbers(table, objectives)  # Names the gap.
     for column, own in zip(objectives, values.T, strict=True):
-        is_dense = len(set(own)) == len(own) >= 0.8 * (np.ptp(own) + 1) and not (own % 1).any()
-        if is_dense and not columns and len(own) >= (3 if column == 0 and own[0] > 9 else 6):
+        is_run = len(own) >= max(
+            0.8 * (float(own.max()) - float(own.min()) + 1), 6 if column else 3 + (own[0] < 10)
+        )
+        is_code = len(own) > 2 and 1e9 <= own.min() <= own.max() < 1e14 and (own % 100).all()
+        if (is_run or is_code) and not (columns or (own % 1).any()) and len(set(own)) == len(own):
             fix = "Name the column as the `label`, or list the objectives in `columns`."
-            raise table.error(column, 0, f"is in a run of whole numbers, as ids are. {fix}")
+            raise table.error(column, 0, f"may be an id or a rank. {fix}")
     texts = [""] * len(values) if labelled is None else table.text(labelled)
     naming = "" if labelled is None else f", and {table.names[labelled]!r} as the names"
     table.notes.insert(0, f"Read {', '.join(map(repr, names))} as the objectives{naming}.")
@@ -66,18 +65,18 @@ def _numeric_columns(table: Table, labelled: int | None) -> list[int]:
     numeric = []
     for column, name in enumerate(table.names):
         cells = set(table.text(column))
-        has_numbers = any(map(numeral, cells)) or all(map(_AMOUNT.match, cells))
+        has_numbers = any(map(numeral, cells)) or are_amounts(cells)
         if has_numbers and not name and column not in (0, labelled):
             raise table.source.error(f"column {column + 1} holds numbers but has no name.")
         if column == labelled or key(name) in _LABEL or not (key(name) or has_numbers):
             continue
-        if is_id(name) or is_remarks(name) or not (has_numbers or all(map(is_missing, cells))):
-            reason = "it is an id" if is_id(name) else "it holds text"
-            table.notes.append(f"Left out the column {name!r}: {reason}.")
+        is_text = is_remarks(name) and not all(map(numeral, cells))
+        if is_id(name) or is_text or not (has_numbers or all(map(is_missing, cells))):
+            table.notes.append(f"Left out the column {name!r}: {'ids' if is_id(name) else 'text'}.")
         else:
             numeric.append(table.column(name))
     if not numeric:
-        raise table.source.error(f"found no column of numbers among {table.names[:20]!r:.400}.")
+        raise table.source.error("found no column of numbers.")
     return numeric
 
 
@@ -85,17 +84,15 @@ def _label_column(table: Table, objectives: list[int]) -> int | None:
     if (named := table.find(_LABEL)) not in (None, *objectives):
         return named
     free = [at for at, name in enumerate(table.names) if not (at in objectives or is_remarks(name))]
-    ids = [at for at in free if is_id(table.names[at]) and (table.names[at] or at == 0)]
-    texts = (at for at in free if _holds_names(table.text(at), is_first=at == 0))
-    return next(texts, ids[0] if ids else None)
+    ids = (at for at in free if is_id(table.names[at]) and (table.names[at] or at == 0))
+    return next((at for at in free if _holds_names(table.text(at), at == 0)), next(ids, None))
 
 
-def _holds_names(cells: list[str], *, is_first: bool) -> bool:
+def _holds_names(cells: list[str], is_first: bool) -> bool:
     """Whether cells mostly differ and are text. On the far left, some may be like 208 or 007."""
-    different = set(cells) - {""}
-    if 2 * len(different) <= len(cells):
+    if 2 * len(different := set(cells) - {""}) <= len(cells):
         return False
     if not is_first:
-        return not any(map(numeral, different)) and not all(map(_AMOUNT.match, different))
+        return not any(map(numeral, different)) and not are_amounts(different)
     words = sum(not (cell[0].isdigit() or numeral(cell) or is_missing(cell)) for cell in different)
     return 2 * words > len(different) or any(re.fullmatch(r"0\d+", cell) for cell in different)

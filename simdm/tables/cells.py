@@ -75,8 +75,8 @@ def key(name: str) -> str:
 
 
 def near_twins(names: Collection[str], things: str) -> list[str]:
-    note = f"Some {things} differ only in case or punctuation, and stay apart."
-    return [note] * (len({key(name) or name for name in names}) < len(names))
+    are_alike = len({key(name) or name for name in names}) < len(names)
+    return [f"Some {things} differ only in case or punctuation, and stay apart."] * are_alike
 
 
 def quoted(cell: str) -> str:

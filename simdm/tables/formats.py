@@ -7,6 +7,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
+from importlib import import_module
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -14,13 +15,10 @@ from simdm.errors import InputError, near_miss
 from simdm.tables.cells import cell_of, key, numeral, tidy
 from simdm.tables.source import MAX_BYTES, Source, option
 
-Wanted = Sequence[Collection[str]]
-"""For each column that a reader needs, the names that it may go by."""
+Wanted = Sequence[Collection[str]]  # For each column that a reader needs, the names it may go by.
 
-HEAD_ROWS = 100
-MAX_COLUMNS = 1_000
-MAX_CELLS = 50_000_000
-MAX_SHEET_CELLS = 20_000_000
+HEAD_ROWS, MAX_COLUMNS = 100, 1_000
+MAX_CELLS, MAX_SHEET_CELLS = 50_000_000, 20_000_000
 
 _JSON = re.compile(rb"((//|```).*\n)?\s*(\[\s*)?\{\s*[\"}]")
 _FILLED_CELL = re.compile(rb"""\sr=["']([A-Z]{1,4})(\d{1,10})[^<>]*(?<!/)>""", re.I)
@@ -54,9 +52,7 @@ def read_rows(source: Source, wanted: Wanted, max_rows: int) -> Rows:
     text = io.StringIO(tidy(source.text()), newline=None)
     # A comma comes last, to lose ties: it also turns up in names and numbers.
     separator = max("\t;|,", key=lambda separator: _fit(text, separator, wanted))
-    cells: list[str] = []
-    ends: list[int] = []
-    reader, fault = _reader(text, separator), None
+    cells, ends, reader, fault = list[str](), list[int](), _reader(text, separator), None
     try:
         ends.extend(map(len, map(cells.__iadd__, reader)))
     except csv.Error as error:
@@ -67,7 +63,8 @@ def read_rows(source: Source, wanted: Wanted, max_rows: int) -> Rows:
         lines = [1, *(reader.line_num + 1 for _ in islice(reader, len(ends)))]
     if fault:
         raise source.error(fault, lines[-1])
-    return Rows([*map(str.strip, cells)], ends, lines[:-1], separator)
+    is_padded = not source.data.isascii() or any(map(source.data.__contains__, b' "\t'))
+    return Rows([*map(str.strip, cells)] if is_padded else cells, ends, lines[:-1], separator)
 
 
 def find_header(head: Sequence[list[str]], wanted: Wanted) -> tuple[bool, int | None]:
@@ -96,16 +93,15 @@ def _reader(text: io.StringIO, separator: str, strict: bool = True) -> Any:
     return csv.reader(text, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _fit(text: io.StringIO, separator: str, wanted: Wanted) -> tuple[bool, bool, int, bool]:
+def _fit(text: io.StringIO, separator: str, wanted: Wanted) -> tuple[bool, bool, int]:
     """How much the top of the file looks like a table when split at `separator`."""
     head: list[list[str]] = []
     with suppress(csv.Error):  # Reported when the file is read.
         head.extend(row[:MAX_COLUMNS] for row in islice(_reader(text, separator, False), HEAD_ROWS))
     is_named, top = find_header(head, wanted)
     if top is None or len(head[top]) < 2:
-        return False, False, 0, separator == ","
-    matching = sum(1 if len(row) == len(head[top]) else -1 for row in head[top:] if row)
-    return is_named, True, matching, False
+        return False, False, separator == ","
+    return is_named, True, sum(1 if len(row) == len(head[top]) else -1 for row in head[top:] if row)
 
 
 def _json_rows(source: Source) -> Rows:
@@ -127,9 +123,7 @@ def _frame_rows(source: Source) -> Rows:
 
     try:
         if (native := source.frame) is None:
-            from pyarrow import parquet
-
-            native = parquet.ParquetFile(io.BytesIO(source.data)).read()
+            native = import_module("pyarrow.parquet").ParquetFile(io.BytesIO(source.data)).read()
         frame = narwhals.from_native(native, eager_only=True)
         if (index := narwhals.maybe_get_index(frame)) is not None and any(index.names):
             frame = narwhals.from_native(native.reset_index())
@@ -157,11 +151,13 @@ def _workbook_rows(source: Source, wanted: Wanted) -> Rows:
             sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             head = [[*map(cell_of, row)] for row in sheet.to_python(nrows=HEAD_ROWS)]
             is_named, top = find_header(head, wanted)
-            fits[name] = is_named, top is not None and sum(map(bool, head[top])) > 1, bool(head)
-        first, *others = [name for name, fit in fits.items() if fit == max(fits.values())]
-        if others:
-            fix = f"Join them, or name one with {option('sheet')}."
-            raise source.error(f"the sheets {first!r} and {others[0]!r} both hold a table. {fix}")
+            fits[name] = is_named, top is not None and sum(map(bool, head[top])) > 1, sheet.width
+        best = fits.pop(first := max(fits, key=fits.__getitem__))
+        # A sheet that is as wide may go on with the table, under another header or none.
+        if others := [
+            n for n, f in fits.items() if f[2] and (f[:2] == best[:2] or f[2] == best[2])
+        ]:
+            raise source.error(f"{first!r} and {others[0]!r} hold tables. Give {option('sheet')}.")
         sheet = book.get_sheet_by_name(first, load_merged_cells=True)
         values = sheet.to_python(skip_empty_area=False)
         for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():

@@ -11,25 +11,38 @@ from simdm.tables.cells import Exact, Numeral, is_missing, numeral, quoted
 from simdm.tables.source import option
 from simdm.tables.table import Table
 
-is_remarks = re.compile(r"(?i)remark|note|comment").match
+is_remarks = re.compile(r"(?i)(remark|note|comment)s?\b").match
 is_id = re.compile(
     r"(?i:#|row|index|key|code|sku|rank|unnamed: 0|(.*[\W_])?(id|no|nr)\.?)?|.*[a-z]I[dD]"
 ).fullmatch
+_MISSING = "shows that the number is missing"
 _PLAIN = re.compile(r"-?(\d+|0\.\d+|\d+\.(\d\d?|\d{4,}))([eE][-+]?\d\d?)?", re.ASCII)
+_AMOUNT = re.compile(r"(?!\d+[-/.]\d+[-/.]\d)\W*([^\W\d]{1,5}\W{0,2}\d)?\d")
+
+
+def are_amounts(cells: set[str]) -> bool:
+    """Whether most are like 12k, 2:30, 4/5 or RM 12, which must not be lost as text. No date is."""
+    return 2 * sum(bool(_AMOUNT.match(cell)) for cell in cells) > len(cells - {""})
 
 
 def read_numbers(table: Table, columns: Sequence[int], *, gaps: bool = False) -> Matrix:
     """A finite number for each row and each of `columns`, or with `gaps` NaN for a missing one."""
     values = np.empty((len(table.lines), len(columns)))
-    written, asked = {}, table.source.dialect.decimal
+    written: dict[int, dict[str, Numeral]] = {}
+    asked = table.source.dialect.decimal
     for place, column in enumerate(columns):
         different = dict.fromkeys(cells := table.text(column))
         is_plain = all(map(_PLAIN.fullmatch, different)) and max(map(len, different)) < 200
         if is_plain and asked != ",":
             values[:, place] = [*map(float, cells)]
         else:
-            present = [cell for cell in different if not (gaps and is_missing(cell))]
-            written[place] = {cell: _numeral(table, column, cell) for cell in present}
+            written[place] = numerals = {}
+            for cell in (cell for cell in different if not (gaps and is_missing(cell))):
+                if not (found := numeral(cell)) or math.inf in map(abs, found.readings.values()):
+                    why = _MISSING if is_missing(cell) else "is not a number"
+                    fix = "Write one, delete the row, or name the columns to read without this one."
+                    raise table.error(column, cells.index(cell), f"{why}. {fix}")
+                numerals[cell] = found
     has_commas = any(_proven(numerals) == {","} for numerals in written.values())
     for place, numerals in written.items():
         cells, value_of, first = table.text(columns[place]), {}, next(iter(numerals), "")
@@ -50,15 +63,6 @@ def read_numbers(table: Table, columns: Sequence[int], *, gaps: bool = False) ->
     return values
 
 
-def _numeral(table: Table, column: int, cell: str) -> Numeral:
-    found = numeral(cell)
-    if found is None or not all(map(math.isfinite, found.readings.values())):
-        fault = "shows that the number is missing" if is_missing(cell) else "is not a number"
-        fix = "Write one, delete the row, or name the columns to read without this one."
-        raise table.error(column, table.text(column).index(cell), f"{fault}. {fix}")
-    return found
-
-
 def _proven(numerals: dict[str, Numeral]) -> set[str]:
     """The decimal marks that some cell proves, as 12,5 does and 1,250 does not."""
     typed = (found for cell, found in numerals.items() if not isinstance(cell, Exact))
@@ -74,7 +78,7 @@ def _decimal_mark(numerals: dict[str, Numeral], separator: str, has_commas: bool
     unit = max((found.unit for found in numerals.values()), default="")
     if any("," in cell for cell in numerals):
         return "." if unit in ("$", "£") else ""
-    # A program writes 1.234, but neither 950 beside it nor a 0 at the end of every number.
+    # A program writes 1.234, but neither 95 beside it nor a 0 at the end of every number.
     is_grouped = all(cell.endswith("0") for cell in numerals if "." in cell)
-    is_grouped |= any(re.fullmatch(r"-?\d{3}", cell) for cell in numerals)
+    is_grouped |= any(re.fullmatch(r"-?\d{2,3}", cell) for cell in numerals)
     return "" if unit or is_grouped or separator == ";" else "."

@@ -77,14 +77,12 @@ class Source:
 
 
 def _unpacked(path: Path, limit: int) -> bytes:
-    content = io.BytesIO()
     try:
-        size = path.stat().st_size
+        content, size = io.BytesIO(), path.stat().st_size
         with path.open("rb") as file:
             stream = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
             while size <= limit and (chunk := stream.read(1 << 20)):
-                content.write(chunk)
-                size = content.tell()
+                size = content.tell() + content.write(chunk)
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or f"the gzip file is damaged: {error}"
         raise InputError(f"cannot be read: {cause}.") from None

@@ -29,7 +29,7 @@ class Table:
 
     def find(self, names: Iterable[str]) -> int | None:
         """The column that goes by the earliest of `names`, unless it is empty throughout."""
-        keys = [key(name) for name in self.names]
+        keys = [*map(key, self.names)]
         for name in names:
             if keys.count(key(name)) > 1:
                 raise self.source.error(f"two columns are called {name!r}. Rename one of them.")
@@ -73,7 +73,7 @@ def read_table(source: Source, wanted: Wanted, max_rows: int, rows: Rows | None 
         raise source.error(f"the table has more than the limit of {MAX_COLUMNS:,} columns.")
     if (top := formats.find_header([row[:MAX_COLUMNS] for row in head], wanted)[1]) is None:
         raise source.error("found no header. Put a row of column names above the data.")
-    names, bounds = head[top][:MAX_COLUMNS], np.array(ends)[top:]
+    names, bounds = head[top][:MAX_COLUMNS], np.fromiter(ends, int)[top:]
     sizes, flat = np.diff(bounds), np.fromiter(cells, object, len(cells))
     if len(sizes) * len(names) > MAX_CELLS or np.count_nonzero(sizes) > max_rows:
         raise source.error(f"past the limit of {max_rows:,} rows or {MAX_CELLS:,} cells.")
@@ -87,14 +87,13 @@ def read_table(source: Source, wanted: Wanted, max_rows: int, rows: Rows | None 
         spills[row] = any(flat[bounds[row] + len(names) : bounds[row + 1]])
     is_row = spills | body[:, 0].astype(bool)
     is_row[~is_row] = body[~is_row].astype(bool).any(axis=1)
-    alike = np.flatnonzero(body[:, 0] == names[0])
+    alike = np.flatnonzero(body[:, 0] == names[0])  # The header may come again.
     is_row[alike] &= (body[alike] != names).any(axis=1)
     kept = slice(None) if is_row.all() else is_row
     table = Table(source, separator, names, body[kept], np.fromiter(lines, int)[top + 1 :][kept])
     if titles := [line for line, row in zip(lines, head[:top], strict=False) if any(row)]:
         table.notes.append(skipped(titles, "above the header"))
-    after_gap = np.diff(np.flatnonzero(is_row), prepend=-1) > 1
-    end = _footer_start(table, sizes[kept], after_gap)
+    end = _footer_start(table, sizes[kept], np.diff(np.flatnonzero(is_row), prepend=-1) > 1)
     for row in np.flatnonzero(spills[kept][:end])[:1]:
         cause = f"found {sizes[kept][row]} cells, but the header has {len(names)}."
         raise source.error(f"{cause} Quote any value that holds {separator!r}.", table.lines[row])
@@ -112,8 +111,8 @@ def _footer_start(table: Table, sizes: Indices, after_gap: Mask) -> int:
     for row in reversed(range(max(count - HEAD_ROWS, 1), count)):
         first, *rest = [*filter(None, table.cells[row])] or [""]
         is_alone = not rest and not numeral(first)
-        is_sentence = _SENTENCE.search(first) and (is_alone or sizes[row] != len(table.names))
-        if is_sentence or (is_alone and after_gap[row]):
+        is_odd = is_alone or (rest and sizes[row] != len(table.names) and not numeral(rest[0]))
+        if (is_odd and _SENTENCE.search(first)) or (is_alone and after_gap[row]):
             start = row
         elif not is_alone:
             break

@@ -4,53 +4,54 @@ import re
 
 import numpy as np
 
-from simdm.arrays import Mask, Matrix, Vector
+from simdm.arrays import Mask, Matrix
 from simdm.tables.source import option
 from simdm.tables.table import Table
 
-_NAME = re.compile(r"(?i)(grand |sub)?totals?:?|sum|average|avg|mean|(min|max)(imum|\.)?|median")
+_PLAIN = r"(grand |sub)totals?|total:|sum|average|avg|mean|(min|max)imum|median"
+_NAME = re.compile(rf"(?i){_PLAIN}|totals?|min\.?|max\.?|")  # These may name a brand or a person.
 # In digits that agree: more than chance would often give, and more than it ever would.
-_SUSPECT, _CERTAIN = 1.5, 5
+_SUSPECT, _CERTAIN = 2, 4
 
 
 @np.errstate(all="ignore")
 def total_rows(table: Table, values: Matrix, labels: list[str] | None) -> Mask:
-    """The last rows, or the first, where they sum up the others. What may be chance is refused."""
-    rows, names = np.arange(len(values)), np.array(labels or ["?"] * len(values))
+    """The last or first rows, where they sum up the others. What may be chance is refused."""
+    rows, names = np.arange(len(values)), labels or ["?"] * len(values)
+    is_total, luck = rows < 0, 2 * np.log10(min(len(rows), 200) / 3)  # More rows, more chances.
     if table.source.dialect.footer is not None or len(rows) < 3:
-        return rows < 0
-    doubtful = []
-    for block in [*(rows >= start for start in rows[2:][-8:]), (rows == 0) & (len(rows) > 3)]:
-        if block.any() and not np.isnan(others := values[~block]).any():
-            digits, adds_up = np.array([_agreement(row, others) for row in values[block]]).T
-            is_named = all(not name or _NAME.fullmatch(name) for name in names[block])
-            is_certain = labels and (is_named or (digits * adds_up).max() > _CERTAIN)
-            if digits.min() > 0 and is_certain and not _subtotals(others):
-                return block
-            if digits.min() > 0 and digits.mean() > _SUSPECT and (labels or adds_up.any()):
-                doubtful.append(block.argmax())
-    # A brand may be called Total, but is not then far above all others.
-    is_brand = names[-1].lower() == "total" and not (values[-1] > 1.5 * values[:-1].max(0)).any()
-    doubtful += _subtotals(values) + [-1] * bool(_NAME.fullmatch(names[-1]) and not is_brand)
-    if doubtful:
+        return is_total
+    is_named = np.array([bool(_NAME.fullmatch(name)) for name in names])
+    doubtful = [row for row in rows[is_named] if re.fullmatch(_PLAIN, names[row], re.I)]
+    doubtful += [rows[-1]] * bool(is_named[-1] and (values[-1] > 1.5 * values[:-1].max(0)).any())
+    for order, least in ((rows, 2), (rows[::-1], 3)):
+        for split in rows[least:][-12 if len(rows) > 200 else 0 :]:
+            block = order[split:] if split + 12 >= len(rows) else order[split : split + 1]
+            digits, adds_up = _agreement(values[block], values[order[:split]])
+            is_sure = (digits > 0) & is_named[block] | (adds_up & (digits > _CERTAIN + luck))
+            if labels and is_sure.any() and digits.min() > 0 and block[-1] == order[-1]:
+                is_total[block] = True
+                break
+            bar = _SUSPECT + (luck if adds_up[0] else np.inf) if block[0] != order[-1] else _SUSPECT
+            is_odd = (block == block[0]) & (digits > bar) & (adds_up | bool(labels))
+            doubtful += block[is_odd | (is_sure & (digits > _SUSPECT))].tolist()
+    if unexplained := [row for row in doubtful if not is_total[row]]:
         fix = f"Delete it, or say how many such rows end the table, even 0, with {option('footer')}"
-        raise table.source.error(f"this row may be a total. {fix}.", table.lines[doubtful[0]])
-    return rows < 0
+        raise table.source.error(f"this row may be a total. {fix}.", table.lines[unexplained[0]])
+    return is_total
 
 
-def _agreement(row: Vector, others: Matrix) -> tuple[float, bool]:
-    """In how many digits the row is a statistic of the others, and whether a sum or a mean."""
-    row, others = row[~np.isnan(row)], others[:, ~np.isnan(row)]
-    step = 10.0 ** -np.array([len(f"{v:.6f}".rstrip("0").partition(".")[2]) for v in row])
-    statistics = [f(others, 0) for f in (np.sum, np.mean, np.min, np.max, np.median, np.std)]
-    statistics += [others.std(0, ddof=1), np.full(len(row), len(others))]
-    fits = np.abs(np.array(statistics) - row) <= 0.501 * step
-    digits = np.log10(1 + np.ptp([*others, row], axis=0) / step).sum()
-    # A statistic of its own for each column is easier to meet by chance.
-    digits -= 0 if fits.all(axis=1).any() else 0.8 * len(row)
-    return digits * fits.any(axis=0).all(), bool(fits[:2].all(axis=1).any())
-
-
-def _subtotals(values: Matrix) -> list[int]:
-    is_sum = np.isclose(values[2:], values.cumsum(axis=0)[1:-1], rtol=1e-9).all(axis=1)
-    return (2 + np.flatnonzero(is_sum & (np.abs(values[2:]).sum(axis=1) > 1000))).tolist()
+def _agreement(block: Matrix, others: Matrix) -> tuple[np.ndarray, Mask]:
+    """In how many digits each row is a statistic of the others, and whether a sum or a mean."""
+    found = [others.sum(0), others.mean(0), others.std(0), others.std(0, ddof=1)]
+    found += [*np.percentile(others, range(0, 101, 25), axis=0), 0 * found[0] + len(others)]
+    # The place of each number's last digit other than 0, to which it may have been rounded.
+    written = [f"{value:.9e}".partition("e") for value in np.nan_to_num(block).flat]
+    step = 10.0 ** np.reshape([int(e) - len(m.strip("-0")[2:]) for m, _, e in written], block.shape)
+    slack = 0.501 * np.minimum(step, np.maximum(np.abs(block) / 100, 1))
+    fits = (np.abs(np.array(found)[:, None] - block) <= slack) | np.isnan(block)
+    digits = np.nansum(np.log10(1 + (np.ptp(others, axis=0) + abs(block - found[1]) / 2) / step), 1)
+    # A statistic of its own for each column is easier to meet by chance, and a twin's by far.
+    is_twin = (block[:, None] == others).all(axis=2).any(axis=1)
+    digits -= ~fits.all(axis=2).any(axis=0) * (0.6 * block.shape[1] + 99 * is_twin)
+    return digits * fits.any(axis=0).all(axis=1), fits[:2].all(axis=2).any(axis=0)

@@ -65,6 +65,18 @@ def test_a_history_without_times_is_read_in_order(read, name):
     assert not log.timed
 
 
+@pytest.mark.parametrize(
+    "line", ["do-release-upgrade", "echo it's", "echo $((1<<n))", "if you can"]
+)
+def test_what_never_closes_swallows_no_later_command(read, line):
+    assert read(f"ls\n{line}\ncd a\nmake\n").users["user"].items[2:] == ["cd", "make"]
+
+
+def test_the_content_counts_before_the_name(read):
+    assert read("time,app\n1,a\n2,b\n", "history").users["user"].items == ["a", "b"]
+    assert read("    1  ls\n    2  cd x\n").users["user"].items == ["ls", "cd"]
+
+
 def test_entries_of_every_kind_are_all_kept_in_order(read):
     old = ["ls", "ls", "cd"] * 300
     content = f"pwd\n#{NOON}\nvim a\nmake\n" + "".join(f": {NOON + 1}:0;{name}\n" for name in old)

@@ -50,6 +50,7 @@ SAME = {
     "milliseconds": table(row="{user},{time}000,{item}"),
     "written dates": table(row="{user},{at:%d %b %Y %I:%M:%S %p},{item}"),
     "date and time apart": table(header="user,date,time,item", row="{user},{at:%D,%T},{item}"),
+    "a clock by another name": table(header="user,date,Zeit,item", row="{user},{at:%F,%T},{item}"),
     "newest first": table(TAPS[::-1]),
     "users mixed": table(sorted(TAPS, key=lambda tap: tap[1])),
     "each row twice": table([tap for tap in TAPS for _ in range(2)]),
@@ -105,7 +106,9 @@ def test_times_that_a_spreadsheet_has_rounded_are_refused(read):
 def test_notes_say_what_was_skipped_or_assumed(read):
     assert read("who,time,item\na,1,Mail\na,1,Mail\na,2,\nb,3,mail").notes == [
         "Read 'item' as the item, 'time' as the time, all for one user.",
+        "Left out 'who'.",
         "Skipped line 4: no item.",
+        "The times are no dates, and count as seconds from any start.",
         "Skipped 1 of 3 rows: repeated.",
         "Some items differ only in case or punctuation, and stay apart.",
     ]
@@ -179,6 +182,15 @@ def test_activitywatch_keeps_apps_and_no_titles(read):
         read(activitywatch())
 
 
+def test_ids_that_may_be_users_are_refused_until_that_is_settled(read):
+    content = "install_id,time,item\n7,1,a\n8,2,b\n7,3,a\n8,4,b"
+    with pytest.raises(InputError, match="'install_id' may tell users apart"):
+        read(content)
+    assert [list(read(content, user=u).users) for u in ("", "install_id")] == [["user"], ["7", "8"]]
+    with pytest.raises(InputError, match="an id that a spreadsheet has rounded"):
+        read("user,time,item\n1.23457E+17,1,a")
+
+
 def test_a_last_command_is_no_footer(read):
     assert read("command,time\nls,1\nsum,2").users["user"].items == ["ls", "sum"]
 
@@ -191,7 +203,7 @@ def test_each_sheet_must_be_asked_for_and_merged_cells_are_filled_down(tmp_path)
             sheet.append(row)
         sheet.merge_cells("A2:A3")
     book.save(path := tmp_path / "log.xlsx")
-    with pytest.raises(InputError, match=r"'Jan' and 'Feb' both hold a table.*--sheet"):
+    with pytest.raises(InputError, match=r"'Jan' and 'Feb' hold tables.*--sheet"):
         read_log(path)
     assert read_log(path, sheet="Feb").users == {"ann": Taps([1, 2], ["Feb", "mail"])}
     with pytest.raises(InputError, match="no sheet 'Mar'"):
@@ -205,7 +217,12 @@ def test_merged_cells_saved_as_text_are_refused(read):
 
 @pytest.mark.parametrize(
     "events",
-    ["ACTIVITY_RESUMED ACTIVITY_PAUSED ACTIVITY_STOPPED", "RESUMED PAUSED STOPPED", "1 2 23"],
+    [
+        "ACTIVITY_RESUMED ACTIVITY_PAUSED ACTIVITY_STOPPED",
+        "RESUMED PAUSED STOPPED",
+        "1 2 23",
+        "start end x",
+    ],
 )
 def test_of_androids_events_only_a_resume_is_a_tap(read, events):
     uses = [(app, event) for app in ("a", "com.android.launcher3", "b") for event in events.split()]

@@ -2,15 +2,19 @@
 
 import json
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 import simdm
+from simdm.analysis.report.answers import answers_report
 from simdm.analysis.survey_findings import findings
 from simdm.errors import InputError
 from simdm.surveys import decision_makers
@@ -205,3 +209,30 @@ def test_a_summary_of_release_0_1_is_reported(tmp_path):
     folder = shutil.copytree(Path(__file__).parent / "format-1", tmp_path / "old")
 
     assert "ann at answer 22" in simdm.report(folder).read_text()
+
+
+@given(
+    shape=st.tuples(st.integers(1, 3), st.integers(1, 12), st.integers(2, 3), st.integers(1, 3)),
+    levels=st.sampled_from([1, 2, 50]),
+    habit=st.sampled_from(["faultless", "random", "first", "sometimes"]),
+    by=st.sampled_from(["question", "day"]),
+    seed=st.integers(0, 99),
+)
+def test_any_small_survey_gives_finite_numbers_or_a_refusal(shape, levels, habit, by, seed):
+    rng = np.random.default_rng(seed)
+    options = rng.integers(levels + 1, size=shape)
+    choices = {"faultless": options[..., 0].argmax(axis=2), "first": np.zeros(shape[:2])}.get(
+        habit, rng.integers(shape[2] * (1 + (habit == "sometimes")), size=shape[:2])
+    )
+    rows = [
+        [who, question, question // 2, row, who, int(row == choices[who, question]), *own]
+        for who, question, row in np.ndindex(shape[:3])
+        for own in [options[who, question, row]]
+    ]
+    columns = ["person", "question", "day", "option", "group", "chosen", *NAMES[: shape[3]]]
+    with suppress(InputError), np.errstate(divide="raise", invalid="raise"):
+        summary = replayed(pd.DataFrame(rows, columns=columns), by=by)
+
+        assert json.dumps(summary, allow_nan=False)
+        assert findings(summary)
+        assert answers_report(summary).sections

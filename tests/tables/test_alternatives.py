@@ -1,4 +1,5 @@
 import gzip
+import io
 import json
 import re
 import zipfile
@@ -128,13 +129,46 @@ def test_a_row_of_totals_is_known_by_its_arithmetic(read, rows):
     assert read(CARS + rows).labels == ["Panda", "Golf", "Clio"]
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        CARS + "Schnitt,18466.67,5.23\nSpanne,11500,1.2",
+        CARS + "Durchschnitt,18500,5.2",
+        CARS.replace("Clio", "Schnitt,18250,5.5\nClio") + "Up,9000,4",
+        "name,x,y\nA,3.5,12.5\nB,4.1,17.2\nTeil,7.6,29.7\nC,1.5,9\nD,2,3.3\nTeil,3.5,12.3",
+    ],
+)
+def test_a_total_among_other_rows_is_refused(read, content):
+    with pytest.raises(InputError, match="may be a total"):
+        read(content)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "name,price,gb\nS,100,1000\nM,200,2000\nL,300,3000",
+        CARS + "Punto,12500,5.1",
+        "name,a,b,c\nP,3,4,5\nQ,5,2,3\nR,4,3,1\nS,4,3,3",
+        "name,age,pay\nAnna,31,52000\nBen,45,61000\nMax,28,48500",
+    ],
+)
+def test_a_slight_coincidence_is_data(read, content):
+    assert len(read(content).labels) == content.count("\n")
+
+
+def test_what_pandas_describes_is_left_out_above_or_below(read):
+    cars = pd.read_csv(io.StringIO(CARS), index_col=0)
+    for parts in ([cars, cars.describe()], [cars.agg(["mean", "min", "max"]), cars]):
+        assert read(pd.concat(parts).to_csv()).labels == ["Panda", "Golf", "Clio"]
+
+
 def test_a_total_may_come_first(read):
     assert read(CARS.replace("\n", "\nAlle,55400,15.7\n", 1)).labels == ["Panda", "Golf", "Clio"]
 
 
 @pytest.mark.parametrize(
     "rows",
-    ["Bestwert,12500,4.7", "Average,18500,5", "Total,55000,15", "Small,55400,15.7\nUp,9000,4"],
+    ["Bestwert,12500,4.7", "Average,19500,5", "Total,55000,15", "Small,55400,15.7\nUp,9000,4"],
 )
 def test_what_may_be_a_total_is_refused_until_it_is_settled(read, rows):
     with pytest.raises(InputError, match=r"line 5: this row may be a total.*--footer"):
@@ -148,7 +182,13 @@ def test_a_row_is_not_dropped_for_its_name(read, last):
     assert read(f"{CARS}{last},17300,5.5").labels[3:] == [last]
 
 
-@pytest.mark.parametrize("cells", ["12k 15k", "2:30 1:45", "4/5 3/5", "ca._12 ca._15", "<5 10-20"])
+def test_a_short_row_with_numbers_is_no_remark(read):
+    assert read("name,x,note\n# 1,15,new\n# 2,24\nClio de luxe,17").values.size == 3
+
+
+@pytest.mark.parametrize(
+    "cells", ["12k 15k", "2:30 1:45", "4/5 3/5", "ca._12 ca._15", "<5 10-20", "RM1200 RM90"]
+)
 def test_amounts_that_are_not_numbers_are_not_lost_as_text(read, cells):
     first, second = (cell.replace("_", " ") for cell in cells.split())
     with pytest.raises(InputError, match=r"line 2, column 'x': .* is not a number"):
@@ -159,7 +199,7 @@ def test_ids_and_ranks_are_no_objectives(read):
     rows = "".join(f"\n{101 + n},{900 + n * 37 % 200}.5" for n in range(30))
     for name in ("Rank", "S.No"):
         assert read(f"{name},rent{rows}").columns == ["rent"]
-    with pytest.raises(InputError, match="column 'Flat': '101' is in a run of whole numbers"):
+    with pytest.raises(InputError, match="column 'Flat': '101' may be an id"):
         read(f"Flat,rent{rows}")
     assert read(f"Flat,rent{rows}", label="Flat").labels[-1] == "130"
     assert read(f"Flat,rent{rows}", columns=["Flat", "rent"]).values[-1, 0] == 130
@@ -241,8 +281,8 @@ def test_what_is_left_out_is_noted(read):
         "Read 'x' as the objectives, and 'name' as the names.",
         "Skipped line 1: above the header.",
         "Skipped line 4: repeated.",
-        "Left out the column 'id': it is an id.",
-        "Left out the column 'fuel': it holds text.",
+        "Left out the column 'id': ids.",
+        "Left out the column 'fuel': text.",
         "Skipped line 6: a total or another statistic of the other rows.",
     ]
 

@@ -52,6 +52,12 @@ def test_the_caller_settles_the_unit_and_the_year():
     assert read("45364", time_unit="days") == read("24/03/13", year_first=True) == [1710288000]
 
 
+def test_a_zone_before_its_time_and_a_named_month_after_its_year():
+    assert (
+        read("2024-03-13 09:00-05:00") == read("24-Mar-13 14:00", year_first=True) == [1710338400]
+    )
+
+
 def test_small_numbers_are_seconds():
     assert read("0", "1.5", "50000") == [0, 1.5, 50000]
 
@@ -74,9 +80,15 @@ def test_one_date_or_the_caller_settles_the_order_for_all():
         (["40000", "40060"], "0: '40000' may be seconds or a sheet's days"),
         (["40000.25", "40060.5"], "may be seconds"),
         (["24/03/13", "24/04/01"], "0: '24/03/13' is ambiguous"),
-        (["13/03/2024 13:05-13:10"], "may be a span of time"),
-        (["2024-03-13 09:05-10:00"], "may be a span of time"),
-        (["2024-03-13T09:05:00-09:10:00"], "may be a span of time"),
+        (["13/03/2024 13:05-13:10"], "may hold spans of time"),
+        (["2024-03-13 09:05-10:00"], "may hold spans of time"),
+        (["2024-03-13T09:05:00-09:10:00"], "may hold spans of time"),
+        (["2024-03-13T09:00-10:00", "2024-03-13T10:00-10:30"], "may hold spans of time"),
+        (["13/03/2024 9:00 AM-10:00"], "may hold spans of time"),
+        (["13032024", "01042024"], "may be a date"),
+        (["240313", "240401"], "may be a date"),
+        (["2024031313"], "may be a date"),
+        (["1,000", "950"], "is not a date"),
         (["5", "nan"], "1: 'nan' is not in the years"),
         (["5", "soon"], "1: 'soon' is not a date and time"),
         (["2023-02-29"], "0: '2023-02-29' is not a date"),

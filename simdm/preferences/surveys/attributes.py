@@ -8,7 +8,7 @@ from simdm.arrays import Indices, Mask, Matrix
 from simdm.errors import InputError
 from simdm.preferences.surveys.layout import NONE_OF_THESE, Layout, Roles, codes, setting
 from simdm.tables.cells import is_missing, key, numeral, quoted
-from simdm.tables.numbers import is_id, is_remarks, read_numbers
+from simdm.tables.numbers import are_amounts, is_id, is_remarks, read_numbers
 from simdm.tables.table import Table
 
 MOST_LEVELS = 30
@@ -19,15 +19,18 @@ _PLACE = re.compile(r"(choice|option|opt|alternative|alt|concept|product)?(\d+|[
 def gaps(table: Table, columns: list[int]) -> Mask:
     """For each row and each of `columns`, whether the cell holds nothing."""
     cells = table.cells[:, columns]
-    empty = {cell for cell in set(cells.flat) if is_missing(cell)}
+    empty = {cell for cell in set(cells.flat) if is_missing(str(cell))}
     return np.fromiter(map(empty.__contains__, cells.flat), bool).reshape(cells.shape)
 
 
 def _holds_numbers(table: Table, column: int) -> bool:
     """One number is enough, so that a typing error is refused. Among texts, 0 is a blank."""
     cells = set(table.text(column))
-    return any(map(numeral, cells - {"0"})) or (
-        "0" in cells and all(map(is_missing, cells - {"0"}))
+    cells_but_0 = cells - {"0"}
+    return (
+        any(map(numeral, cells_but_0))
+        or are_amounts(cells_but_0)
+        or ("0" in cells and all(map(is_missing, cells_but_0)))
     )
 
 
@@ -75,7 +78,8 @@ def read_attributes(
 
     is_blank = is_gap.copy()
     is_blank[:, places] |= values == 0
-    is_none = is_gap.all(axis=1) | (is_blank.all(axis=1) & ~_mixed(option, is_blank.all(axis=1)))
+    all_blank = np.asarray(is_blank.all(axis=1))
+    is_none = is_gap.all(axis=1) | (all_blank & ~_mixed(option, all_blank))
     none_labels = {label for label in set(labels) if NONE_OF_THESE.fullmatch(key(label))}
     is_none = is_none & bool(columns) | np.array([label in none_labels for label in labels])
     for place, column in enumerate(amounts):
@@ -86,7 +90,7 @@ def read_attributes(
             fault = "shows that the number is missing. Write one, or delete the question."
             raise table.error(column, int(wrong.argmax()), fault)
 
-    found = {}
+    found: dict[str, np.ndarray] = {}
     for column in columns:
         name = table.names[table.column(table.names[column])]
         if column in amounts:

@@ -1,6 +1,7 @@
 """Which column of a survey plays which role."""
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -77,10 +78,10 @@ def setting(name: str, value: str) -> str:
     return f"--set 'survey.{name}={value}'"
 
 
-def codes(*columns: object) -> Indices:
+def codes(*columns: Iterable[object]) -> Indices:
     """A number for each row, which rows share where all the columns agree, in order of arrival."""
     number: dict[object, int] = {}
-    rows = zip(*columns, strict=True)  # type: ignore[call-overload]
+    rows = zip(*columns, strict=True)
     return np.array([number.setdefault(row, len(number)) for row in rows], np.intp)
 
 
@@ -90,8 +91,9 @@ def find_roles(table: Table, layout: Layout) -> Roles:
     roles = {role: table.column(name) for role in usual if (name := getattr(layout, role))}
     taken = {*roles.values(), *(table.find([name]) for name in layout.attributes or ())}
     for role, names in usual.items():
-        if getattr(layout, role) is None and (column := table.find(names)) not in {None, *taken}:
-            roles[role] = column or 0
+        column = table.find(names) if getattr(layout, role) is None else None
+        if column is not None and column not in taken:
+            roles[role] = column
     if "rank" in roles and "chosen" in roles and (layout.rank or layout.chosen):
         del roles["chosen" if layout.rank else "rank"]
     if "question" in roles and not layout.person and _numbers_the_rows(table, roles.get("person")):

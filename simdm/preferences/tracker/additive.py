@@ -78,7 +78,8 @@ class AdditiveFilter:
     def learn(self, options: Matrix, feedback: Feedback, gap: int) -> float:
         """Take in a choice or a ranking, and return the chance that it had."""
         shares, means, covariances, self._onsets = self._ahead(gap)
-        for left, choice in [*choices_in(options, feedback)] or [(options, None)]:
+        choices: list[tuple[Matrix, int | None]] = [*choices_in(options, feedback)]
+        for left, choice in choices or [(options, None)]:
             shares = shares * _learn(means, covariances, features(left), choice)
         chance = float(shares.sum()) + 1e-300
         self._shares, self._means, self._covariances = shares / chance, means, covariances
@@ -153,8 +154,8 @@ class AdditiveFilter:
 
 def _spread(shares: Vector, means: Matrix, covariances: Matrix, count: int) -> Matrix:
     """Draws from a mixture of Gaussians, spread evenly."""
-    normals = even_normals(means.shape[1], count)
-    return _mixed(shares, np.ascontiguousarray(means), np.linalg.cholesky(covariances), normals)
+    roots = np.asarray(np.linalg.cholesky(covariances), float)
+    return _mixed(shares, np.ascontiguousarray(means), roots, even_normals(means.shape[1], count))
 
 
 @kernel

@@ -28,6 +28,6 @@ def host_name(address: str) -> str:
     """The host. A path on one's own site loses its query, and an address without a host all but
     its scheme."""
     with suppress(ValueError):
-        parts = urlsplit(address)
+        parts = urlsplit(address if re.match(r"/|\w+:", address) else f"//{address}")
         return (parts.hostname or "").removeprefix("www.") or parts.scheme or parts.path
     return ""

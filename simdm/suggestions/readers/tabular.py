@@ -13,6 +13,7 @@ from simdm.suggestions.readers.commands import command_name, host_name
 from simdm.suggestions.readers.usage import MAX_ROWS, UsageLog, arrange
 from simdm.tables.cells import cell_of, key
 from simdm.tables.formats import Rows
+from simdm.tables.numbers import is_id
 from simdm.tables.source import Source
 from simdm.tables.table import Table, read_table
 from simdm.tables.times import CLOCK, YEAR_1971, read_times
@@ -35,8 +36,9 @@ ITEM = (
 )
 
 _USER_LIKE = re.compile(
-    r"(user|person|participant|subject|respondent|customer|employee|student|patient|player)"
-    r"(id|no|nr|num|number|key|code|hash|uuid|email)?"
+    r"(user|person|participant|subject|respondent|customer|employee|student|patient|player"
+    r"|login|email|owner|actor|benutzer|usuario|utilisateur)"
+    r"(id|no|nr|num|number|key|code|hash|guid|uuid|email)?"
 )
 _COMMANDS = re.compile(r".*(command|cmd)(line|text)?")
 _ADDRESSES = re.compile(r".*(url|uri|href|link)")
@@ -51,8 +53,13 @@ _SYSTEM_ROW = re.compile(
 )
 # An app comes to the front, or leaves it, in the words of LSApp, of Android's UsageEvents and
 # of most who log such events.
-_OPENS = re.compile(r"(activity|moveto|app)?(open(ed)?|resumed?|foreground|launch(ed)?|focus(ed)?)")
-_CLOSES = re.compile(r"(activity|moveto|app)?(closed?|paused?|background|stop(ped)?|blur(red)?)")
+_OPENS = re.compile(
+    r"(activity|moveto|app|on)?(open(ed)?|resumed?|foreground|launch(ed)?|focus(ed)?)"
+)
+_STARTS = re.compile(r"(app|on)?(start(ed)?|begin|enter(ed)?)")
+_CLOSES = re.compile(
+    r"(activity|moveto|app|on)?(closed?|paused?|background|stop(ped)?|blur(red)?|end(ed)?|exit)"
+)
 _LSAPP_EVENTS = {"opened", "closed", "userinteraction", "broken"}
 
 
@@ -81,9 +88,16 @@ def read_tabular(
     origin, alone = program and f"{program}'s history: ", ", all for one user" * (user_at is None)
     table.notes.insert(0, f"Read {origin}{', '.join(taken)}{alone}.")
 
+    clock_at, date_at = _clock_and_date(table, time_at)
+    taken_at = {*roles.values(), *contexts.values(), clock_at, date_at}
+    if unused := [at for at, name in enumerate(table.names) if name and at not in taken_at]:
+        table.notes.append(f"Left out {', '.join(repr(table.names[at]) for at in unused)}.")
+    if asked.user is None:
+        _check_users(table, user_at, unused)
+
     for role in ("item", "time"):
         table.keep(table.cells[:, roles[role]], f"no {role}")
-    if user_at is not None:
+    if user_at is not None and not all(table.text(user_at)):
         _refuse_ditto(table, user_at)
         table.keep(table.cells[:, user_at], "no user")
     keys = set(map(key, table.names))
@@ -98,9 +112,13 @@ def read_tabular(
     if not len(table.lines):
         raise source.error(f"no row is a use of an item. {' '.join(table.notes)}")
 
-    times = read_times(_moments(table, time_at), partial(table.error, time_at), source.dialect)
+    times = read_times(
+        _moments(table, clock_at, date_at), partial(table.error, time_at), source.dialect
+    )
     if not asked.time and times.max() < YEAR_1971:
         _refuse_durations(table, time_at)
+    if times.max() < YEAR_1971:
+        table.notes.append("The times are no dates, and count as seconds from any start.")
     items = table.text(item_at)
     details = table.text(table.column("duration")) if is_app_usage else items if shorten else None
     log = arrange(
@@ -117,12 +135,13 @@ def read_tabular(
 
 
 def _roles(table: Table, asked: Columns) -> dict[str, int]:
-    roles = {}
+    roles: dict[str, int] = {}
     user_like = [name for name in table.names if _USER_LIKE.fullmatch(key(name))]
     usual = {"item": ITEM, "time": TIME, "user": [*USER, *user_like], "query": []}
     for role in (*usual, "candidates", "shown"):
         name = getattr(asked, role)
         column = table.column(name) if name else table.find(usual.get(role, [role]))
+        column = None if name == "" else column
         if column is not None and (name or column not in roles.values()):
             roles[role] = column
         elif role in ("item", "time"):
@@ -133,10 +152,24 @@ def _roles(table: Table, asked: Columns) -> dict[str, int]:
     return roles
 
 
+def _check_users(table: Table, user_at: int | None, unused: list[int]) -> None:
+    """Refuse what would silently merge users: rounded ids, or ids in a column that is not read."""
+    if user_at is not None:
+        if re.fullmatch(r"\d[.,]\d{1,8}E\+1\d", table.cells[0, user_at]):
+            raise table.error(user_at, 0, "is an id that a spreadsheet has rounded.")
+        return
+    for at in unused:
+        name, count = table.names[at], len(set(table.text(at)))
+        is_shared = is_id(name) and 1 < count <= len(table.lines) / 2
+        if is_shared and not re.search("session|event|task|app|item|transition", key(name)):
+            fix = "Name their column with --user, or give --user '' for one user."
+            raise table.source.error(f"the column {name!r} may tell users apart. {fix}")
+
+
 def _refuse_ditto(table: Table, user_at: int) -> None:
     """Merged cells, saved as text, name each user once and leave the cells below empty."""
     users = table.text(user_at)
-    if users[:1] != [""] and "" in users and all(a != b for a, b in pairwise(filter(None, users))):
+    if users[0] and all(a != b for a, b in pairwise(filter(None, users))):
         fault = "is empty, and may stand for the user above. Fill it in, or delete the row."
         raise table.error(user_at, users.index(""), fault)
 
@@ -145,10 +178,13 @@ def _shortening(table: Table, item_at: int, whole: bool) -> tuple[bool, Callable
     """Whether the items are text from a history, and how each is cut down to a name."""
     name = key(table.names[item_at])
     are_addresses = _ADDRESSES.fullmatch(name) or any(
-        re.match(r"https?://", cell) for cell in table.cells[:100, item_at]
+        re.match(r"https?://|www\.", cell) for cell in table.cells[:100, item_at]
     )
     shorten = command_name if _COMMANDS.fullmatch(name) else host_name if are_addresses else None
-    return bool(shorten) or "title" in name, cache(shorten) if shorten and not whole else None
+    are_typed = any(re.search(r" --?\w|[=|]", cell) for cell in set(table.text(item_at)))
+    return bool(shorten) or "title" in name or are_typed, cache(
+        shorten
+    ) if shorten and not whole else None
 
 
 def _circumstances(
@@ -180,12 +216,23 @@ def _circumstances(
     return found
 
 
-def _moments(table: Table, time_at: int) -> list[str]:
-    """The time column, joined with that of the date where they are apart."""
-    date_at = table.find(["date", "day"])
-    clock_at = table.find(["time", "time of day"]) if time_at == date_at else time_at
-    if date_at is None or clock_at is None or not CLOCK.match(table.cells[0, clock_at]):
-        return table.text(time_at)
+def _clock_and_date(table: Table, time_at: int) -> tuple[int, int | None]:
+    """The column of times, and that of dates if they are apart."""
+    date_at, first = table.find(["date", "day"]), table.cells[0]
+    if time_at == date_at and not CLOCK.search(first[date_at].removesuffix("00:00:00")):
+        named = table.find(["time", "time of day"])
+        clocks = [at for at, cell in enumerate(first) if CLOCK.fullmatch(cell)]
+        clocks = [at for at in clocks if not re.search("duration|length", key(table.names[at]))]
+        if len(clocks) > 1 and named not in clocks:
+            raise table.source.error("several columns hold a time of day. Name one with --time.")
+        time_at = named if named in clocks else next(iter(clocks), time_at)
+    is_apart = time_at != date_at and CLOCK.match(first[time_at])
+    return time_at, date_at if is_apart else None
+
+
+def _moments(table: Table, clock_at: int, date_at: int | None) -> list[str]:
+    if date_at is None:
+        return table.text(clock_at)
     pairs = zip(table.text(date_at), table.text(clock_at), strict=True)
     return [f"{date.removesuffix(' 00:00:00')} {clock}" for date, clock in pairs]
 
@@ -203,21 +250,22 @@ def _refuse_durations(table: Table, time_at: int) -> None:
 def _drop_all_but_openings(table: Table, taken: list[int]) -> bool:
     """Where a column tells an app's opening from its closing, only the opening is a tap."""
     for column, name in enumerate(table.names):
-        if column in taken or not re.search("event|type|state|status|action", key(name)):
+        if column in taken or len(set(table.cells[:1_000, column])) > 40:
             continue
         events = table.text(column)
         kinds = {event: key(event) for event in dict.fromkeys(events)}
         words = set(kinds.values())
-        opens = set(filter(_OPENS.fullmatch, words))
-        if words >= {"1", "2"} and table.find(["package", "package name"]) is not None:
+        opens = set(filter(_OPENS.fullmatch, words)) or set(filter(_STARTS.fullmatch, words))
+        is_coded = "1" in words and words & {"2", "23"} and re.search("event|type", key(name))
+        if is_coded and table.find(["package", "package name"]) is not None:
             opens = {"1"}  # Android's own number for ACTIVITY_RESUMED.
-        elif not (opens and (any(map(_CLOSES.fullmatch, words)) or "event" in key(name))):
+        elif not (opens and (any(map(_CLOSES.fullmatch, words)) or key(name) == "eventtype")):
             continue
         is_lsapp = "opened" in opens and table.find(["app name"]) is not None
         if is_lsapp and (unknown := [e for e, kind in kinds.items() if kind not in _LSAPP_EVENTS]):
             fault = "is not Opened, Closed, User Interaction or Broken. Correct or delete the row."
             raise table.error(column, events.index(unknown[0]), fault)
         is_opening = np.array([kinds[event] in opens for event in events])
-        table.keep(is_opening, f"by {name!r}, no app came to the front")
+        table.keep(is_opening, f"{name!r} shows no opening (as context, it keeps all rows)")
         return True
     return False

@@ -11,7 +11,7 @@ import sys
 import time
 from statistics import median
 
-EVALUATIONS, REPEATS = 48_000, 3
+EVALUATIONS, REPEATS = 48_000, 5
 
 
 def desdeo(seed, evaluations):
@@ -38,6 +38,7 @@ def ours(seed, evaluations):
         "problem": {"name": "dtlz2", "objectives": 3, "variables": 12},
         "search": {"generations": evaluations // 96},
         "interactions": {"feedback": "reference_point"},
+        "decision_maker": {"hides_scale": True},
     }
     simdm.run(scenario, seed)
 

@@ -3,9 +3,11 @@
 import ast
 import hashlib
 import inspect
+import re
 import site
 import sys
 import sysconfig
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,7 +25,7 @@ class CodeVersion:
     folders: list[Path]
     """From which the modules are imported."""
     cells: list[str]
-    """The source of functions that have no file, as in a notebook."""
+    """The source of functions that have no file, as in a notebook, and the constants they read."""
 
     @classmethod
     def of(cls, problem: Problem) -> Self:
@@ -33,8 +35,7 @@ class CodeVersion:
             if isinstance(part, Path):
                 files.add(part)
             elif (file := _file_of(part)) is None:
-                with suppress(OSError, TypeError):
-                    cells.append(inspect.getsource(part))
+                cells += _cells_behind(part, set())
             elif not _is_library(file):
                 top = _top_of(file)
                 folders.append(top.parent)
@@ -69,12 +70,36 @@ def _top_of(file: Path) -> Path:
     return _top_of(file.parent) if (file.parent / "__init__.py").is_file() else file
 
 
+def _cells_behind(part: Any, seen: set[str]) -> Iterator[str]:
+    try:
+        yield (source := inspect.getsource(part))
+    except (OSError, TypeError):
+        return
+    shared = vars(sys.modules[part.__module__]) if part.__module__ in sys.modules else {}
+    # What it declares global is its own state, such as a count of calls.
+    seen.update(re.findall(r"\w+", " ".join(re.findall(r"\bglobal .*", source))))
+    for name in sorted(shared.keys() & set(re.findall(r"\w+", source)) - seen):
+        seen.add(name)
+        if isinstance(value := shared[name], int | float | str):
+            yield f"{name} = {value!r}"
+        elif getattr(value, "__module__", None) == part.__module__:
+            yield from _cells_behind(value, seen)
+
+
 def _content(file: Path) -> bytes:
-    """A module counts without its comments, its layout, and what it does only as a script."""
+    """A module counts without its comments and layout."""
     content = file.read_bytes() if file.is_file() else b""
     if file.suffix == ".py":
         with suppress(SyntaxError, ValueError):
-            statements = map(ast.unparse, ast.parse(content).body)
-            kept = (text for text in statements if not text.startswith("if __name__ == '__main__'"))
-            return "\n".join(kept).encode()
+            return ast.unparse(_WithoutLaunch().visit(ast.parse(content))).encode()
     return content
+
+
+class _WithoutLaunch(ast.NodeTransformer):
+    """Drops a script's lines that start the run or print, which must change for it to resume."""
+
+    def visit(self, node: ast.AST) -> Any:
+        if isinstance(node, ast.Expr | ast.Assign):
+            called = {ast.unparse(n.func) for n in ast.walk(node) if isinstance(n, ast.Call)}
+            return None if called & {"simdm.run", "simdm.resume", "print"} else node
+        return node if isinstance(node, ast.FunctionDef | ast.ClassDef) else super().visit(node)

@@ -1,13 +1,16 @@
 """Real worker processes, and evaluations of a function that is edited."""
 
+import linecache
 import os
 import sys
 import threading
+import types
 
 import numpy as np
 import pytest
 
 import simdm
+from simdm.simulation.code_version import CodeVersion
 
 MODEL = """
 import os, time
@@ -27,6 +30,7 @@ def evaluate(x):
     return np.column_stack([x[:, 0] + shift, 1 - x[:, 0] + x[:, 1]])
 
 if __name__ == "__main__":
+    noise = np.random.default_rng(1)
     print("run")
 """
 SCENARIO = """
@@ -93,7 +97,11 @@ def test_a_function_that_cannot_be_sent_to_a_worker_is_called_here():
 
 @pytest.mark.parametrize(
     ("file", "old", "new"),
-    [("edited_model.py", "1 - x[:, 0] + x", "2 - x[:, 0] + x"), ("edited_part.py", "0", "100")],
+    [
+        ("edited_model.py", "1 - x[:, 0] + x", "2 - x[:, 0] + x"),
+        ("edited_part.py", "0", "100"),
+        ("edited_model.py", "rng(1)", "rng(2)"),
+    ],
 )
 def test_a_run_is_not_resumed_with_edited_code(folder, monkeypatch, file, old, new):
     log, whole = interrupted(folder, monkeypatch)
@@ -108,10 +116,26 @@ def test_a_run_is_not_resumed_with_edited_code(folder, monkeypatch, file, old, n
     assert simdm.resume("run", allow=["edited_model"]).finished
 
 
-def test_comments_and_the_script_part_may_change(folder, monkeypatch):
+def test_comments_and_a_scripts_launch_may_change(folder, monkeypatch):
     log, whole = interrupted(folder, monkeypatch)
-    rewrite(folder / "model/edited_model.py", 'print("run")', 'print("resume")\n# To do.')
+    rewrite(folder / "model/edited_model.py", 'print("run")', 'run = simdm.resume("run")\n# To do.')
 
     simdm.resume("run", allow=["edited_model"])
 
     assert log.read_bytes() == whole
+
+
+def test_a_notebooks_helpers_and_constants_count_and_its_counters_do_not(monkeypatch):
+    def fingerprint(scale=1, helper="x", calls=0):
+        cell = f"def helper(x):\n    return {helper} * SCALE\n"
+        cell += "def f(x):\n    global calls\n    calls += 1\n    return helper(x)\n"
+        notebook = types.ModuleType("notebook")
+        vars(notebook).update(SCALE=scale, calls=calls)
+        monkeypatch.setitem(sys.modules, "notebook", notebook)
+        monkeypatch.setitem(linecache.cache, "<cell>", (0, None, cell.splitlines(True), "<cell>"))
+        exec(compile(cell, "<cell>", "exec"), vars(notebook))
+        problem = simdm.problems.get("function", function=notebook.f, lower=[0, 0], upper=[1, 1])
+        return CodeVersion.of(problem).fingerprint()
+
+    assert fingerprint() == fingerprint(calls=7)
+    assert len({fingerprint(), fingerprint(scale=1000), fingerprint(helper="-x")}) == 3

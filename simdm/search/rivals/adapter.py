@@ -49,6 +49,7 @@ class Rival:
         self._driver = Driver(algorithm, space, self.generations, self.rng)
         self._evaluations = self._reviewed = 0
         self._steered = self._estimated = False
+        self._usual_spread = np.zeros(space.objectives)
 
     def _algorithm(self) -> Any:
         """The pymoo algorithm, as it runs before any answer."""
@@ -71,6 +72,8 @@ class Rival:
         told = Solutions.measured(variables, objectives, violations)
         with blamed(self._driver.title):
             self._driver.tell(told)
+        if not self._evaluations and (sound := told[np.isfinite(told.violations)]):
+            self._usual_spread = scaling.usual_spread(sound.objectives * self.space.signs)
         self._evaluations += len(told)
         due = self._evaluations >= self._reviewed + REVIEW_EVERY * self.population
         if self.space.scale is None and (due or not self._estimated):
@@ -92,7 +95,8 @@ class Rival:
         self._reviewed = self._evaluations
         if found := self._driver.population().feasible():
             old, self._estimated = self.scale if self._estimated else None, True
-            self.scale = scaling.revised(old, found.objectives, self.space, self._spans_the_front())
+            spanning, usual = self._spans_the_front(), self._usual_spread
+            self.scale = scaling.revised(old, found.objectives, self.space, spanning, usual)
 
     def _spans_the_front(self) -> bool:
         return not self._steered

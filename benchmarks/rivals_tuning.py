@@ -17,7 +17,6 @@ GRIDS = {
     "nemo0": WINDOWS,
     "nemo2": WINDOWS,
     "iemod": WINDOWS,
-    "nsga2": [{"search.population": n, "search.generations": 9600 // n} for n in (48, 96, 192)],
 }
 PROBLEMS = [{"name": "wfg4"}, {"name": "dtlz2", "objectives": 4}, "re21", "knapsack"]
 DRIFTS = {

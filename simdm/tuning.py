@@ -1,6 +1,6 @@
 """A sorter's settings as a problem, of which every evaluation is itself a simulation."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, Any
@@ -13,7 +13,7 @@ from simdm.arrays import Matrix, Vector
 from simdm.configuration.imports import Origin, current_origin, reading_from
 from simdm.configuration.parts import Choice
 from simdm.configuration.settings import SettingError, explained
-from simdm.errors import InputError
+from simdm.errors import InputError, SimdmError
 from simdm.problems import PROBLEMS
 from simdm.problems.problem import Problem
 from simdm.problems.variables import Variable, side_by_side
@@ -22,7 +22,7 @@ from simdm.scenarios.usage import MobileUsers
 from simdm.simulation.runs import Folder, Run, load
 from simdm.simulation.session import MAX_SEED, Agents, simulate
 from simdm.suggestions import SORTERS, Sorter
-from simdm.suggestions.readers import read_log
+from simdm.suggestions.readers import UsageLog, read_log
 
 Range = Annotated[list[float], Field(min_length=2, max_length=2)]
 
@@ -86,25 +86,26 @@ class SorterTuning(Problem):
         return np.array([self._simulate(row) for row in self.rows(variables)]).reshape(-1, 2)
 
     def _simulate(self, variables: Vector) -> list[float]:
-        agents = Agents()
-        if self._recorded:
-            agents = Agents(
-                users={k: RecordedUser.tapping(*taps) for k, taps in self._recorded.items()}
-            )
+        agents, log = Agents(), self._recorded
+        if log:
+            taps = {name: switches(own.times, own.items) for name, own in log.users.items()}
+            agents = Agents(users={name: RecordedUser.tapping(*own) for name, own in taps.items()})
         with reading_from(self._origin):
             scenario = Scenario({"mobile_users": self.users, "sorter": self.sorter_at(variables)})
-        summary = simulate(scenario, self.seed, len, agents)
+        try:
+            summary = simulate(scenario, self.seed, len, agents)
+        except Exception:
+            if log and log.private and self.sorter.kind not in SORTERS.members:
+                cause = "Its message may quote the history: try it on a log that is not private."
+                raise SimdmError(f"{self.sorter.kind} failed. {cause}") from None
+            raise
         if summary.get("hit_rate") is None or summary["stability"] is None:
             raise InputError(f"{self.log or 'users'}: too few taps to score a sorter.")
         return [1 - summary["hit_rate"], 1 - summary["stability"]]
 
     @cached_property
-    def _recorded(self) -> Mapping[str, Any]:
-        """Each real user's times and items, without repeats, as `simdm evaluate` scores them."""
-        if self.log is None:
-            return {}
-        users = read_log(self._origin.folder / self.log).users
-        return {name: switches(taps.times, taps.items) for name, taps in users.items()}
+    def _recorded(self) -> UsageLog | None:
+        return read_log(self._origin.folder / self.log) if self.log else None
 
 
 def tuned_sorter(run: Run | Folder, *, allow: Collection[str] = (), **supplies: Any) -> Any:

@@ -152,6 +152,27 @@ def test_tuning_on_a_log_scores_as_evaluate_does(tmp_path):
     assert problem.space.integer.tolist() == [True]
 
 
+class Fussy:
+    def __init__(self, patience: float = 1.0):
+        pass
+
+    def observe(self, item, time, context=None):
+        raise KeyError(item)
+
+    def suggest(self, count, time, context=None, candidates=None):
+        return []
+
+
+def test_a_failing_sorter_quotes_no_history(tmp_path):
+    (log := tmp_path / ".zsh_history").write_text(": 1700000000:0;SECRETpw\n: 1700000060:0;ls\n")
+    problem = simdm.problems.get("sorter-tuning", sorter=Fussy, tune={"patience": [0, 1]}, log=log)
+
+    with pytest.raises(simdm.SimdmError, match="may quote the history") as raised:
+        problem.measure(np.array([[0.5]]))
+
+    assert "SECRET" not in str(raised.value)
+
+
 @pytest.mark.parametrize(
     ("settings", "message"),
     [

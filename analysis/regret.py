@@ -1,4 +1,4 @@
-"""How a search followed its decision maker."""
+"""The summary of a search: its questions, its recommendation and its regret."""
 
 from statistics import median
 from typing import Any

@@ -80,7 +80,7 @@ def check_operator(given: Any, problem: Any = None) -> None:
     """`problem` is one with the variables that the operator is for."""
     choice, space = OPERATORS.choose(given), _problem(problem).space
     rng = np.random.default_rng(0)
-    parents, families = (
+    parents, matings = (
         space.from_unit(rng.random((20, len(space.lower)))),
         rng.integers(20, size=(50, 3)),
     )
@@ -88,7 +88,7 @@ def check_operator(given: Any, problem: Any = None) -> None:
     def children() -> Matrix:
         operator = choice.build(space=space, rng=np.random.default_rng(1))
         try:
-            return offspring_of(operator, space, parents, families)
+            return offspring_of(operator, space, parents, matings)
         except InputError as error:
             raise AssertionError(
                 f"broken law: each pair has one child in the space ({error})"

@@ -26,7 +26,7 @@ def resume(
     An expensive search takes its logged evaluations instead of repeating them. A session with a
     live agent needs `agents` that first repeat what was recorded.
     """
-    from simdm.replays.carrying import carry_over
+    from simdm.replays.migration import carry_over
     from simdm.replays.recorded_run import RecordedRun
     from simdm.replays.verifier import Differs, Verifier
     from simdm.simulation.session import Agents, needs_durable_log, simulate

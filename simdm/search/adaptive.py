@@ -62,8 +62,8 @@ class Adaptive(Evolution):
         if not (matching := self._matching).held:
             return None
         draws = self.rng.random((self.population, 4))
-        families = _families(draws, self._turns, self._mates, matching.rows[: matching.held])
-        return matching.store.variables, families
+        matings = _draw_parents(draws, self._turns, self._mates, matching.rows[: matching.held])
+        return matching.store.variables, matings
 
     def _select(self, children: Solutions) -> None:
         self._matching.admit(children)
@@ -98,9 +98,9 @@ class Adaptive(Evolution):
 
 
 @kernel
-def _families(draws: Matrix, turns: Indices, mates: Indices, rows: Indices) -> Indices:
+def _draw_parents(draws: Matrix, turns: Indices, mates: Indices, rows: Indices) -> Indices:
     """For each child, the row that holds its goal and those of two goals nearby."""
-    families, others = np.empty((len(draws), 3), np.intp), mates.shape[1] - 1
+    matings, others = np.empty((len(draws), 3), np.intp), mates.shape[1] - 1
     for i in range(len(draws)):
         goal = turns[int(draws[i, 0] * len(turns))]
         second = mates[goal, 1 + int(draws[i, 1] * others)]
@@ -108,5 +108,5 @@ def _families(draws: Matrix, turns: Indices, mates: Indices, rows: Indices) -> I
         if draws[i, 3] < _ROAMING:
             second = int(draws[i, 1] * len(rows))
         for place, chosen in enumerate((goal, second, third)):
-            families[i, place] = rows[chosen if chosen < len(rows) else chosen % len(rows)]
-    return families
+            matings[i, place] = rows[chosen if chosen < len(rows) else chosen % len(rows)]
+    return matings

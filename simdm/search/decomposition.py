@@ -34,9 +34,9 @@ class Decomposition:
         """Let each goal's child take any nearby goal, of either species, that it serves better."""
         self._compete(children, self._served)
 
-    def families(self, rng: np.random.Generator) -> Indices:
+    def draw_parents(self, rng: np.random.Generator) -> Indices:
         """For each goal, two different goals of its neighbourhood, and the first of them again."""
-        return _families(rng.random((len(self._mates), 2)), self._mates)
+        return _draw_parents(rng.random((len(self._mates), 2)), self._mates)
 
     def _compete(self, rivals: Solutions, served: Indices) -> None:
         held, scale = self.holders, self._scale
@@ -54,14 +54,14 @@ class Decomposition:
 
 
 @kernel
-def _families(draws: Matrix, mates: Indices) -> Indices:
-    families, choices = np.empty((len(mates), 3), np.intp), mates.shape[1]
+def _draw_parents(draws: Matrix, mates: Indices) -> Indices:
+    matings, choices = np.empty((len(mates), 3), np.intp), mates.shape[1]
     for i in range(len(mates)):
         first = int(draws[i, 0] * choices)
         second = (first + 1 + int(draws[i, 1] * (choices - 1))) % choices
-        families[i, 0] = families[i, 2] = mates[i, first]
-        families[i, 1] = mates[i, second]
-    return families
+        matings[i, 0] = matings[i, 2] = mates[i, first]
+        matings[i, 1] = mates[i, second]
+    return matings
 
 
 @kernel

@@ -25,8 +25,8 @@ def space_of(variables):
 
 
 def children_of(space, parents, count, mix=Adaptive.mix):
-    families = np.tile([0, 1, 0], (count, 1))
-    return Variation(space, np.random.default_rng(1), mix)(np.array(parents, float), families)
+    matings = np.tile([0, 1, 0], (count, 1))
+    return Variation(space, np.random.default_rng(1), mix)(np.array(parents, float), matings)
 
 
 @given(st.sets(st.sampled_from(sorted(KINDS)), min_size=1), st.integers(0, 2**32))

@@ -47,8 +47,8 @@ def refine(
     parents, costs = _fittest(start, cost(start.objectives))
     least, mark, marked_at = [costs[0]], costs[0], 0
     for spent in range(_CHILDREN, evaluations + 1, _CHILDREN):
-        families = (rng.random((_CHILDREN, 3)) * len(parents)).astype(np.intp)
-        variables = vary(parents.variables, families)
+        matings = (rng.random((_CHILDREN, 3)) * len(parents)).astype(np.intp)
+        variables = vary(parents.variables, matings)
         children = evaluated(problem, space.repair(variables) if space.repair else variables)
         if len(feasible := np.flatnonzero(children.violations <= 0)):
             own = cost(children.objectives[feasible])

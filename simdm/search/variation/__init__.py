@@ -14,11 +14,11 @@ from simdm.search.variation.own import OPERATORS, Operator, offspring_of
 __all__ = ["OPERATORS", "Mix", "Operator", "Variation"]
 
 Vary = Callable[[Matrix, Indices, float, np.random.Generator], Matrix]
-"""From parents, families and the chance of a mutation to children, in some of the columns."""
+"""From parents, matings and the chance of a mutation to children, in some of the columns."""
 
 
 class Variation:
-    """Makes a child for each row of `families`, which names three parents, the main one first."""
+    """Makes a child for each row of `matings`, which names three parents, the main one first."""
 
     def __init__(
         self, space: Space, rng: np.random.Generator, mix: Mix, own: Operator | None = None
@@ -26,16 +26,16 @@ class Variation:
         self._space, self._rng, self._own = space, rng, own
         self._groups = [group for group in _groups(space, mix) if len(group[0])]
 
-    def __call__(self, parents: Matrix, families: Indices) -> Matrix:
+    def __call__(self, parents: Matrix, matings: Indices) -> Matrix:
         if self._own is not None:
-            return offspring_of(self._own, self._space, parents, families)
+            return offspring_of(self._own, self._space, parents, matings)
         if len(self._groups) == 1:
-            return self._groups[0][1](parents, families, 1.0, self._rng)
-        children = np.empty((len(families), parents.shape[1]))
+            return self._groups[0][1](parents, matings, 1.0, self._rng)
+        children = np.empty((len(matings), parents.shape[1]))
         for columns, vary in self._groups:
             # The groups share one mutation, or a child would rarely keep what is good.
             own_columns, mutation = parents.take(columns, axis=1), 1 / len(self._groups)
-            children[:, columns] = vary(own_columns, families, mutation, self._rng)
+            children[:, columns] = vary(own_columns, matings, mutation, self._rng)
         return children
 
 

@@ -12,7 +12,7 @@ _MUTATED = 0.5  # of the children that crossover did change
 
 @kernel
 def vary_bits(
-    parents: Matrix, families: Indices, mutation: float, rng: np.random.Generator
+    parents: Matrix, matings: Indices, mutation: float, rng: np.random.Generator
 ) -> Matrix:
     """Take half of the second parent's differing bits, or only a few; then flip or swap.
 
@@ -20,10 +20,10 @@ def vary_bits(
     near a limit such as a knapsack's, where the good solutions are.
     """
     width = parents.shape[1]
-    children = np.empty((len(families), width))
+    children = np.empty((len(matings), width))
     ones, zeros = np.empty(width, np.intp), np.empty(width, np.intp)
-    for i in range(len(families)):
-        child, first, second = children[i], parents[families[i, 0]], parents[families[i, 1]]
+    for i in range(len(matings)):
+        child, first, second = children[i], parents[matings[i, 0]], parents[matings[i, 1]]
         gained = lost = 0
         for j in range(width):
             child[j] = first[j]
@@ -67,10 +67,10 @@ def _flip_some(bits: Vector, places: Indices, share: float, rng: np.random.Gener
 
 
 def vary_choices(
-    counts: Vector, parents: Matrix, families: Indices, mutation: float, rng: np.random.Generator
+    counts: Vector, parents: Matrix, matings: Indices, mutation: float, rng: np.random.Generator
 ) -> Matrix:
     """Uniform crossover, and a change to any other option: options have no order."""
-    first, second = parents[families[:, 0]], parents[families[:, 1]]
+    first, second = parents[matings[:, 0]], parents[matings[:, 1]]
     crossing, changing, shift = rng.random((3, *first.shape))
     # Some children take half of the other parent, and most far less.
     children = np.where(crossing < rng.random((len(first), 1)) ** 2 / 2, second, first)
@@ -83,21 +83,21 @@ def vary_choices(
 
 @kernel
 def vary_order(
-    parents: Matrix, families: Indices, mutation: float, rng: np.random.Generator
+    parents: Matrix, matings: Indices, mutation: float, rng: np.random.Generator
 ) -> Matrix:
     """Cycle crossover (Oliver, Smith and Holland, 1987), then swaps, reversals or moves.
 
     A swap suits an assignment, a reversal a route, and a move a schedule. Most of them bring in
     what another parent has, as in Tao and Michalewicz's inver-over (1998).
     """
-    children = np.empty((len(families), parents.shape[1]))
-    for i in range(len(families)):
-        child, second = children[i], parents[families[i, 1]]
+    children = np.empty((len(matings), parents.shape[1]))
+    for i in range(len(matings)):
+        child, second = children[i], parents[matings[i, 1]]
         for j in range(len(child)):
-            child[j] = parents[families[i, 0], j]
+            child[j] = parents[matings[i, 0], j]
         crossed = rng.random() < 0.3 and _take_cycles(child, second, rng)
         if rng.random() < mutation * (_MUTATED if crossed else 1.0):
-            change, model = int(3 * rng.random()), parents[families[i, 2]]
+            change, model = int(3 * rng.random()), parents[matings[i, 2]]
             _rearrange(child, model, change, rng)
             while rng.random() < 0.45:
                 _rearrange(child, model, change, rng)

@@ -35,12 +35,12 @@ class Numbers:
         self._spreads = _spread_quantiles(mix.crossover_index)
 
     def __call__(
-        self, parents: Matrix, families: Indices, mutation: float, rng: np.random.Generator
+        self, parents: Matrix, matings: Indices, mutation: float, rng: np.random.Generator
     ) -> Matrix:
         mix, words = self._mix, (parents.shape[1] + _SPARE_DRAWS + 1) // 2
         # Raw bits, as one draw then decides all that happens to a variable.
-        bits = rng.bit_generator.random_raw((len(families), words)).view(np.uint32)
-        children = _cross(parents, families, bits, self._spreads, mix.differential)
+        bits = rng.bit_generator.random_raw((len(matings), words)).view(np.uint32)
+        children = _cross(parents, matings, bits, self._spreads, mix.differential)
         exponent = 1 / (mix.mutation_index + 1)
         _mutate(children, bits, *self._bounds, mutation, exponent, mix.differential, mix.resets)
         return children
@@ -62,15 +62,15 @@ def _spread_quantiles(index: float) -> Vector:
 @kernel
 def _cross(
     parents: Matrix,
-    families: Indices,
+    matings: Indices,
     bits: NDArray[np.uint32],
     spreads: Vector,
     differential: float,
 ) -> Matrix:
-    count, width = len(families), parents.shape[1]
+    count, width = len(matings), parents.shape[1]
     children = np.empty((count, width))
     for i in range(count):
-        a, b, c = families[i, 0], families[i, 1], families[i, 2]
+        a, b, c = matings[i, 0], matings[i, 1], matings[i, 2]
         if bits[i, width] / 2**32 < differential:
             step = bits[i, width + 1] / 2**32
             for j in range(width):

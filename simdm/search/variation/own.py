@@ -26,11 +26,11 @@ OPERATORS: Family[Operator] = Family(
 )
 
 
-def offspring_of(operator: Operator, space: Space, parents: Matrix, families: Indices) -> Matrix:
-    name, pair = type(operator).__name__, (parents[families[:, 0]], parents[families[:, 1]])
+def offspring_of(operator: Operator, space: Space, parents: Matrix, matings: Indices) -> Matrix:
+    name, pair = type(operator).__name__, (parents[matings[:, 0]], parents[matings[:, 1]])
     with blamed(name), explained(name):
         made = operator.vary(*(map(space.decode, pair) if space.named else pair))
         children = space.checked(space.encode(made) if space.named else made)
-        if len(children) != len(families):
-            raise InputError(f"gave {len(children)} children for {len(families)} pairs of parents.")
+        if len(children) != len(matings):
+            raise InputError(f"gave {len(children)} children for {len(matings)} pairs of parents.")
     return children

@@ -29,7 +29,8 @@ class CodeVersion:
 
     @classmethod
     def of(cls, problem: Problem) -> Self:
-        files, folders, cells = set(), [], []
+        files, folders = set(), []
+        cells: list[str] = []
         importable = [Path(folder) for folder in sys.path if not _is_library(Path(folder))]
         for part in problem.code_sources():
             if isinstance(part, Path):

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain, compress, count
 from operator import ne
-from typing import Any
 
 from simdm.agents.mobile.protocol import SOURCE, Change, Leave, Look, MobileUser, Step, Tap
 from simdm.errors import InputError
@@ -64,7 +63,7 @@ def recorded_users(events: Iterable[Event]) -> Mapping[str, MobileUser]:
 
 
 def _step(event: Event) -> Step | Tap:
-    setting: list[Any] = [event.get(key) for key in ("context", "query", "candidates")]
+    setting = event.get("context"), event.get("query"), event.get("candidates")
     match event["event"]:
         case "suggestion":
             return Look(_time(event), *setting)

@@ -4,6 +4,7 @@ import secrets
 import socket
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -40,7 +41,7 @@ def service(folder: Path, sorter: str | None, prior: Path | None, port: int | No
         locked(folder, "another service is using this folder."),
         closing(SorterStore(database, choice, shared)) as store,
     ):
-        trial = store.choice.build(prior=shared)
+        trial: Any = store.choice.build(prior=shared)
         for time, item in enumerate("abab"):  # So that no call waits for a kernel to load.
             trial.explain(2, time, query=item)
             trial.observe(item, time)
@@ -69,7 +70,7 @@ def _unix_socket(path: Path) -> socket.socket:
     if path.is_socket():  # Left by a service that was killed. The lock shows that none is running.
         path.unlink()
     try:
-        listener = socket.create_server(str(path), family=socket.AF_UNIX, backlog=1024)  # type: ignore[arg-type]
+        listener = socket.create_server(str(path), family=socket.AF_UNIX, backlog=1024)
     except (OSError, AttributeError) as error:
         raise InputError(f"{path}: cannot be a socket: {error}. Give --port.") from None
     path.chmod(0o600)

@@ -153,7 +153,7 @@ class SorterStore:
         cached.size = size
 
     def _drop(self, user: str | None) -> None:
-        if user in self._cache:
+        if user is not None and user in self._cache:
             self._room += self._cache.pop(user).size
 
     @contextmanager

@@ -195,7 +195,10 @@ class BaseSorter(ABC):
                 asked = dict.fromkeys(check_items(candidates))
                 hidden |= ~np.fromiter(map(asked.__contains__, names), bool, len(names))
                 names = list(dict.fromkeys([*names, *asked]))
-                scores, hidden = _padded(scores, names), _padded(hidden, names).astype(bool)
+                scores, hidden = (
+                    _padded(scores, names),
+                    np.pad(hidden, (0, len(names) - len(hidden))),
+                )
             if query:
                 scores = self._score_query(scores, match_grades(query, names), query, moment.time)
                 hidden |= (scores == 0) & (candidates is None)
@@ -322,7 +325,7 @@ class BaseSorter(ABC):
             excluded=sorted(self.excluded),
             declined=sorted(self.declined),
             queries=[SavedQuery(text=q, item=i, **picks._asdict()) for q, i, picks in self.queries],
-            prior=prior and SavedPrior.of(prior),
+            prior=SavedPrior.of(prior) if prior else None,
             **self._own_state(),
         )
 

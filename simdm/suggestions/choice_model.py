@@ -9,9 +9,11 @@ Python makes few calls for a choice, as a call costs more than a small sum. Numb
 this file: the constants from others are fixed by the saved format.
 """
 
+from typing import Any
+
 import numpy as np
 
-from simdm.arrays import Indices, Matrix, Vector, kernel
+from simdm.arrays import Indices, Vector, kernel
 from simdm.suggestions import weights as layout
 from simdm.suggestions.items import OWN, RANK, TIME
 from simdm.suggestions.trail_table import EDGE, FAST, HEADER, ITEM, SIZE, VISITED
@@ -29,6 +31,7 @@ from simdm.suggestions.weights import (
     REPEATING,
     SHORT_RECENCY,
     TRAIL_WIDTH,
+    Floats,
 )
 
 EVAPORATION = (0.2, 0.01)
@@ -57,24 +60,27 @@ ROW, ROLE, PLACE, FEATURES = range(4)
 TARGET, WEIGHTS = range(2)
 """An edge: the index of its item, the first row of its weights, and from `FEATURES` its own."""
 
+_unsigned: Any = np.uintp
+"""An index of this type spares a kernel the check for a negative one."""
+
 Situation = tuple[int, bool, bool]
 """The gap since the last choice, whether the context has changed, and whether it was a repeat."""
 
 
 @kernel
 def predict(
-    table: Matrix,
+    table: Floats,
     own: bytes,
     crowd: bytes,
     crowd_numbers: Vector,
     trail_rows: Indices,
-    weights: Matrix,
+    weights: Floats,
     time: float,
     ticks: int,
     current: int,
     unsettled: float,
     *situation: *Situation,
-) -> tuple[Matrix, Matrix, Matrix, Matrix]:
+) -> tuple[Floats, Floats, Floats, Floats]:
     """The features of the items and edges, the hidden layer, and by memory each row's chance.
 
     `own` and `crowd` are packed trails. `crowd_numbers` are the prior's numbers for the user's
@@ -93,7 +99,7 @@ def predict(
 
 @kernel
 def _read_trails(
-    packed: bytes, numbers: Vector, trail_rows: Indices, ticks: int, edges: Matrix
+    packed: bytes, numbers: Vector, trail_rows: Indices, ticks: int, edges: Floats
 ) -> tuple[int, int]:
     """Fill `edges`, each with the row of its item as its target. Count the edges and the trails.
 
@@ -153,7 +159,7 @@ def _slot(slots: Indices, numbers: Vector, number: float) -> int:
 
 
 @kernel
-def _shortlist(table: Matrix, edges: Matrix, size: int, time: float, current: int) -> Matrix:
+def _shortlist(table: Floats, edges: Floats, size: int, time: float, current: int) -> Floats:
     """The items that are recent, new or on a trail. The edges' targets become their indices."""
     known, count, index = len(table), 0, np.zeros(size, np.intp)
     for edge in range(len(edges)):
@@ -198,7 +204,7 @@ def _holds(role: int, situation: Situation, feature: int) -> bool:
 
 
 @kernel
-def linear_weights(weights: Matrix, gap: int) -> Matrix:
+def linear_weights(weights: Floats, gap: int) -> Floats:
     """By role and feature."""
     linear = np.empty((NEW + 1, len(weights)), np.float32)
     for feature in range(len(weights)):
@@ -210,8 +216,8 @@ def linear_weights(weights: Matrix, gap: int) -> Matrix:
 
 @kernel
 def log_odds(
-    items: Matrix, edges: Matrix, table: Matrix, weights: Matrix, current: int, situation: Situation
-) -> tuple[Matrix, Matrix]:
+    items: Floats, edges: Floats, table: Floats, weights: Floats, current: int, situation: Situation
+) -> tuple[Floats, Floats]:
     """By memory and item; and the output of each hidden unit, by the place of its item."""
     linear, odds = linear_weights(weights, situation[0]), np.zeros((MIXED, len(items)))
     hidden = np.zeros((REFINED, HIDDEN), np.float32)
@@ -226,19 +232,19 @@ def log_odds(
             for feature in range(CORRECTED):
                 linear[role, LONG_RECENCY + feature] += table[current, AS_CURRENT + feature]
     for edge in range(len(edges)):
-        item, first = np.uintp(edges[edge, TARGET]), int(edges[edge, WEIGHTS])
-        role, term = np.uintp(items[item, ROLE]), 0.0
+        item, first = _unsigned(edges[edge, TARGET]), int(edges[edge, WEIGHTS])
+        role, term = _unsigned(items[item, ROLE]), 0.0
         for feature in range(TRAIL_WIDTH):
-            term += linear[role, np.uintp(first + feature)] * edges[edge, FEATURES + feature]
+            term += linear[role, _unsigned(first + feature)] * edges[edge, FEATURES + feature]
         odds[int(first >= FIRST_LONG_TRAIL), item] += term
         if items[item, PLACE] >= 0:
-            place = np.uintp(items[item, PLACE])
+            place = _unsigned(items[item, PLACE])
             for feature in range(TRAIL_WIDTH):
-                value, source = edges[edge, FEATURES + feature], np.uintp(first + feature)
+                value, source = edges[edge, FEATURES + feature], _unsigned(first + feature)
                 for unit in range(HIDDEN):
                     hidden[place, unit] += weights[source, FIRST_HIDDEN + unit] * value
     for item in range(len(items)):
-        row, role = np.uintp(items[item, ROW]), np.uintp(items[item, ROLE])
+        row, role = _unsigned(items[item, ROW]), _unsigned(items[item, ROLE])
         short, long = 0.0, float(biases[role, HIDDEN])
         for feature in range(RECENCY_WIDTH):
             value = items[item, FEATURES + feature]
@@ -247,7 +253,7 @@ def log_odds(
             if role == OTHER and feature < CORRECTED:
                 long += table[row, AS_NEXT + feature] * value
         if items[item, PLACE] >= 0:
-            place = np.uintp(items[item, PLACE])
+            place = _unsigned(items[item, PLACE])
             for unit in range(HIDDEN):
                 total = hidden[place, unit] + biases[role, unit]
                 for feature in range(RECENCY_WIDTH):
@@ -261,7 +267,7 @@ def log_odds(
 
 
 @kernel
-def _chances(odds: Matrix, items: Matrix, size: int, nesting: float, unsettled: float) -> Matrix:
+def _chances(odds: Floats, items: Floats, size: int, nesting: float, unsettled: float) -> Floats:
     """The probability of each row: by the short memory, by the long, and by their mixture."""
     chances = np.zeros((MIXED + 1, size))
     for memory in (SHORT, LONG):
@@ -287,17 +293,17 @@ def _chances(odds: Matrix, items: Matrix, size: int, nesting: float, unsettled: 
 
 @kernel
 def loss_gradient(
-    items: Matrix,
-    edges: Matrix,
-    hidden: Matrix,
-    chances: Matrix,
-    weights: Matrix,
-    table: Matrix,
+    items: Floats,
+    edges: Floats,
+    hidden: Floats,
+    chances: Floats,
+    weights: Floats,
+    table: Floats,
     current: int,
     chosen: int,
     item_rate: float,
     *situation: *Situation,
-) -> Matrix:
+) -> Floats:
     """The slope of a choice's log loss in each weight. The items' corrections take their step."""
     gradient = np.zeros(weights.shape, np.float32)
     linear = np.zeros((NEW + 1, len(weights)), np.float32)
@@ -305,7 +311,7 @@ def loss_gradient(
     biases = np.zeros((NEW + 1, HIDDEN + 1), np.float32)
     errors = np.empty((MIXED, len(items)), np.float32)
     for item in range(len(items)):
-        row, role = np.uintp(items[item, ROW]), np.uintp(items[item, ROLE])
+        row, role = _unsigned(items[item, ROW]), _unsigned(items[item, ROLE])
         for memory in (SHORT, LONG):
             error = chances[memory, row] - (row == chosen)
             if weights[NESTING] and role != CURRENT and current >= 0:
@@ -323,7 +329,7 @@ def loss_gradient(
                 table[row, AS_NEXT + feature] -= item_rate * long * value
                 table[current, AS_CURRENT + feature] -= item_rate * long * value
         if items[item, PLACE] >= 0:
-            place = np.uintp(items[item, PLACE])
+            place = _unsigned(items[item, PLACE])
             for unit in range(HIDDEN):
                 if hidden[place, unit] > 0:
                     slope = inputs[place, unit] = long * weights[OUTPUT, FIRST_HIDDEN + unit]
@@ -333,14 +339,14 @@ def loss_gradient(
                         value = items[item, FEATURES + feature]
                         gradient[LONG_RECENCY + feature, FIRST_HIDDEN + unit] += slope * value
     for edge in range(len(edges)):
-        item, first = np.uintp(edges[edge, TARGET]), int(edges[edge, WEIGHTS])
-        role, error = np.uintp(items[item, ROLE]), errors[int(first >= FIRST_LONG_TRAIL), item]
+        item, first = _unsigned(edges[edge, TARGET]), int(edges[edge, WEIGHTS])
+        role, error = _unsigned(items[item, ROLE]), errors[int(first >= FIRST_LONG_TRAIL), item]
         for feature in range(TRAIL_WIDTH):
-            linear[role, np.uintp(first + feature)] += error * edges[edge, FEATURES + feature]
+            linear[role, _unsigned(first + feature)] += error * edges[edge, FEATURES + feature]
         if items[item, PLACE] >= 0:
-            place = np.uintp(items[item, PLACE])
+            place = _unsigned(items[item, PLACE])
             for feature in range(TRAIL_WIDTH):
-                value, source = edges[edge, FEATURES + feature], np.uintp(first + feature)
+                value, source = edges[edge, FEATURES + feature], _unsigned(first + feature)
                 for unit in range(HIDDEN):
                     gradient[source, FIRST_HIDDEN + unit] += inputs[place, unit] * value
     for role in range(NEW + 1):
@@ -359,7 +365,7 @@ def loss_gradient(
 
 
 @kernel
-def adagrad_step(weights: Matrix, squares: Matrix, slopes: Matrix, rate: float) -> None:
+def adagrad_step(weights: Floats, squares: Floats, slopes: Floats, rate: float) -> None:
     """G += q^2, then w -= rate q / sqrt(0.1 + G) (Duchi, Hazan and Singer, 2011).
 
     G also fades a little at every step, so that the weights never stop following a user.

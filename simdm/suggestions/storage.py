@@ -102,7 +102,7 @@ def _decoded(text: str, source: str) -> Any:
             content = json.loads(text)
         except (ValueError, RecursionError) as error:
             raise InputError(f"the file is damaged, or is not JSON: {error}.") from None
-        version = content.get("format") if isinstance(content, dict) else None
+        version: Any = content.get("format") if isinstance(content, dict) else None
         require(isinstance(version, int), "this is not a saved sorter or prior")
         require(1 <= version <= FORMAT, f"format {version} needs a newer release of simdm")
     with explained(f"{source}: the file is damaged"):

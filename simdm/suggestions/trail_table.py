@@ -49,7 +49,7 @@ class TrailTable:
         start = next(ends)
         for context, end in zip(contexts, ends):  # noqa: B905
             trails[context], start = new[start:end], end  # type: ignore[index]
-        trails.pop(None, None)  # type: ignore[arg-type]
+        trails.pop(None, None)  # type: ignore[call-overload]
         self.edge_count += (len(new) - len(old)) // (8 * EDGE) - contexts.count(None)
         if self.edge_count > self.limit:
             self.drop_stale_contexts()

@@ -53,7 +53,7 @@ class Workings:
     contexts: list[Node | None]
     current: int
     shared_contexts: list[Node | None] | None = None
-    prediction: tuple[Matrix, ...] | None = None
+    prediction: tuple[Matrix, Matrix, Matrix, Matrix, Matrix] | None = None
     """The features of the items and edges, the hidden layer, the chances, and the weights."""
 
 
@@ -122,7 +122,7 @@ class Trails(BaseSorter):
         if prior:
             rows = prior.weights.rows_for(self.weights.keys)
             weights = weights + prior.weights.values[rows]
-        *features, chances = model.predict(
+        items, edges, hidden, chances = model.predict(
             self.items.table,
             self.trails.packed(seen.contexts),
             prior.trails.packed(self._shared_contexts(moment)) if prior else b"",
@@ -135,7 +135,7 @@ class Trails(BaseSorter):
             self.unsettled,
             *seen.situation,
         )
-        seen.prediction = *features, chances, weights
+        seen.prediction = items, edges, hidden, chances, weights
         return chances[MIXED]
 
     def _score_query(self, scores: Vector, grades: Indices, query: str, time: float) -> Vector:
@@ -165,12 +165,21 @@ class Trails(BaseSorter):
         ):
             return
         seen, rate = moment.workings, self.learning_rate
-        chances, table = seen.prediction[-2], self.items.table
+        items, edges, hidden, chances, weights = seen.prediction
         if shown:  # A search tells only that the item beat the others that were not shown.
             chances[:, [row for row, name in enumerate(names) if name in shown]] = 0
             chances /= chances.sum(axis=1, keepdims=True).clip(1e-300)
         gradient = model.loss_gradient(
-            *seen.prediction, table, seen.current, chosen, ITEM_RATE * rate, *seen.situation
+            items,
+            edges,
+            hidden,
+            chances,
+            weights,
+            self.items.table,
+            seen.current,
+            chosen,
+            ITEM_RATE * rate,
+            *seen.situation,
         )
         if self.prior and not self.prior.frozen:
             self.prior.add_gradient(gradient, self.weights.keys)

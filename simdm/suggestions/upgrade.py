@@ -138,7 +138,7 @@ def _move(old: Table, weights: Weights) -> None:
     values[:, REPEATING] -= values[:, COMMON]  # It stood alone, and is now a correction.
     weights.values[:, : layout.FIRST_HIDDEN] = weights.values[layout.OUTPUT] = 0
     crowd = FIRST_TRAIL + TRAIL_WIDTH * len(layout.SHORT_TRAILS | layout.LONG_TRAILS)
-    slow_crowd = (crowd + TRAIL_WIDTH * np.arange(5)[:, None] + [2, 3]).ravel()
+    slow_crowd = [crowd + TRAIL_WIDTH * kind + slow for kind in range(5) for slow in (2, 3)]
     for new, (short, long) in ((weights.values, values), (weights.squares, squares)):
         units = new[:, :_UNITS]
         units[SHORT_RECENCY:LONG_RECENCY] += short[:, _RECENCY].T

@@ -2,10 +2,15 @@
 
 from dataclasses import dataclass, field
 from functools import cache
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from simdm.arrays import Indices, Matrix
+from simdm.arrays import Indices
+
+Floats = NDArray[Any]
+"""Weights and features are single precision, which halves the memory of a sorter."""
 
 GAP_CUTS = (3, 15, 60, 300, 1800, 14400)
 """Seconds since the last choice that part one gap from the next."""
@@ -81,7 +86,7 @@ LINEAR_SQUARES = 30.0
 """AdaGrad's sums start here, so that a few taps cannot undo the starting weights."""
 
 
-def _starting(*features: list[float]) -> Matrix:
+def _starting(*features: list[float]) -> Floats:
     common = np.hstack(features)
     weights = np.zeros((len(common), FIRST_HIDDEN + HIDDEN), np.float32)
     weights[:, COMMON] = common
@@ -102,19 +107,19 @@ START_OF_KEY = _starting(*KEY_TRAILS.values())
 class Weights:
     """A user's own weights, or the corrections to them that the users of a prior share."""
 
-    values: Matrix
-    squares: Matrix
+    values: Floats
+    squares: Floats
     """The sums of the squared slopes, which AdaGrad keeps."""
     keys: list[str] = field(default_factory=list)
     """The keys of the caller's context that have rows, in their order."""
 
     @classmethod
-    def starting_at(cls, values: Matrix) -> "Weights":
+    def starting_at(cls, values: Floats) -> "Weights":
         squares = np.zeros_like(values)
         squares[:, :FIRST_HIDDEN] = squares[OUTPUT] = LINEAR_SQUARES
         return cls(values.copy(), squares)
 
-    def add_key(self, key: str, values: Matrix) -> None:
+    def add_key(self, key: str, values: Floats) -> None:
         self.keys.append(key)
         self.values = np.vstack([self.values, values])
         self.squares = np.vstack([self.squares, np.full_like(values, LINEAR_SQUARES)])

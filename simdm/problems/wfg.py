@@ -48,7 +48,11 @@ class WFG(Formula):
 
     def known_front(self) -> Front:
         scale = Scale(np.zeros(self.objectives), self._nadir())
-        return Front(scale, None, self._objectives, self.objectives, curvature=self.curvature)
+        return Front(scale, None, self._surface, self.objectives, curvature=self.curvature)
+
+    def _surface(self, unit: Matrix) -> Matrix:
+        """The last coordinate is the distance from the front, so most of the cube lies near it."""
+        return self._objectives(np.column_stack([unit[:, :-1], unit[:, -1] ** 8]))
 
     def _nadir(self) -> Matrix:
         return 2 * np.arange(1.0, self.objectives + 1)

@@ -116,7 +116,7 @@ class Evolution(ABC):
     def _best(self, pool: Solutions) -> Solutions:
         """What to offer of a pool. A penalty such as 1e10 is no solution."""
         if self.space.scale is None and (pool := pool.feasible()):
-            pool = pool[~scaling.penalised(pool.objectives * self.space.signs, lone_values=True)]
+            pool = pool[~scaling.plain_penalties(pool.objectives * self.space.signs)]
         return pool.best(self.space.signs)
 
     def _estimate_scale(self, found: Solutions, spanning: bool = True) -> bool:

@@ -15,7 +15,7 @@ from simdm.search.solutions import Solutions
 
 # The objectives' sum breaks ties. Each counts for at most this many spans, so that a goal that
 # ignores an objective still does if that objective's estimated span has collapsed.
-_MOST_SPANS = 50.0
+_MOST_SPANS = 20.0
 
 
 class Matching:

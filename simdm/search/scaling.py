@@ -69,7 +69,7 @@ def ends(minimised: Matrix, trade_off: float) -> tuple[Vector, Vector]:
     nadir (alpha-dominance; Ikeda, Kita and Kobayashi, 2001). Multimodal problems are full of those,
     far from the front and yet not dominated.
     """
-    if not (penalties := penalised(minimised, lone_values=True)).all():
+    if not (penalties := plain_penalties(minimised)).all():
         minimised = minimised[~penalties]
     ideal, front = minimised.min(axis=0), minimised[is_nondominated(minimised)]
     for _ in range(5):  # Each round's spans are narrower, and may expose more of them.
@@ -80,6 +80,12 @@ def ends(minimised: Matrix, trade_off: float) -> tuple[Vector, Vector]:
             break
         front = front[proper]
     return ideal, front.max(axis=0)
+
+
+def plain_penalties(minimised: Matrix) -> Mask:
+    """A population can drive an objective to 1e-20, and its first value of 1 is then no penalty."""
+    large = np.abs(minimised).max(axis=1) >= _PENALTY_GAP
+    return large & penalised(minimised, lone_values=True) if large.any() else large
 
 
 def penalised(objectives: Matrix, lone_values: bool) -> Mask:

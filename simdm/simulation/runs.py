@@ -95,7 +95,7 @@ def perform(
         summary = simulate(scenario, seed, lines.append, agents, listeners)
         return Run(summary, Events(lines.events), scenario.tables, seed)
     folder = Path(out)
-    run_folder.claim(folder, private=bool(agents and set(agents.roles.values()) - {"artificial"}))
+    run_folder.claim(folder, private=_is_personal(scenario, agents))
     with (
         run_folder.cleared_after_false_start(folder),
         run_folder.writing(folder, "xb", needs_durable_log(scenario, agents)) as sink,
@@ -105,6 +105,12 @@ def perform(
     run_folder.write_summary(folder, summary)
     log = run_folder.EventFile(folder.absolute() / run_folder.EVENTS)
     return Run(summary, Events(log.events), scenario.tables, seed, folder)
+
+
+def _is_personal(scenario: "Scenario", agents: "Agents | None") -> bool:
+    """Whether the log will hold a real person's answers or taps, or habits fitted to them."""
+    fitted = scenario.usage and scenario.usage.mobile_users.personal
+    return bool(fitted or (agents and set(agents.roles.values()) - {"artificial"}))
 
 
 def load(folder: Folder) -> Run:

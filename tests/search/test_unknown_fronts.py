@@ -242,3 +242,15 @@ def test_a_run_that_passes_the_decision_makers_ideal_has_no_regret():
 
     assert summary["regret"] is None
     assert "passed the ideal" in summary["regret_unknown"]
+
+
+def test_a_lost_objective_is_found_again():
+    problem = simdm.problems.get("function", **bare("dtlz4"))
+    search = Adaptive(problem.space, np.random.default_rng(0))
+    variables = search.ask()
+    variables[:, 1] *= 0.5  # The second objective is then below 1e-30.
+    for _ in range(120):
+        search.tell(variables, *problem.measure(variables))
+        variables = search.ask()
+
+    assert search.scale.nadir == pytest.approx([1, 1, 1], abs=0.1)

@@ -15,6 +15,7 @@ from simdm.arrays import Indices, Mask, Matrix, Vector, kernel
 
 _QUANTILES = 1024
 _MUTATION_ODDS = 2**20
+_OVERSHOOT = 0.1  # of the range, so that some resets land on a bound, where fronts often end
 _SPARE_DRAWS = 4  # for each child, after one for each variable
 
 
@@ -105,7 +106,8 @@ def _mutate(
             # Given that it is below the threshold, the draw is still uniform.
             u = ((bits[i, j] & (_MUTATION_ODDS - 1)) + bits[i, width + 2] / 2**32) / threshold
             if bits[i, width + 3] / 2**32 < resets:
-                children[i, j] = lower[j] + u * (upper[j] - lower[j] + integer[j]) - integer[j] / 2
+                place = (1 + 2 * _OVERSHOOT) * u - _OVERSHOOT
+                children[i, j] = lower[j] + place * (upper[j] - lower[j])
             else:
                 size = 1 - (2 * min(u, 1 - u)) ** exponent
                 # Cut to 32 bits, as the last digits of a power differ between processors.

@@ -69,7 +69,7 @@ def evaluation(tmp_path_factory):
     folder, rng = tmp_path_factory.mktemp("evaluation"), np.random.default_rng(0)
     taps = [(NAMES[n % 3], 1_700_000_000 + 900 * n, rng.choice(NAMES)) for n in range(400)]
     log = write_rows(folder / "taps.csv", [("user", "time", "item"), *taps])
-    simdm.evaluate(log, {NAMES[2]: "trails", NAMES[3]: "mru"}, folder / "out")
+    simdm.evaluate(log, {NAMES[2]: "trails", NAMES[3]: "mru"}, folder / "out", names=True)
     return folder / "out"
 
 

@@ -11,7 +11,7 @@ import orjson
 
 from simdm.configuration.settings import explained
 from simdm.errors import InputError
-from simdm.files import locked, read_text, subfolder, write_atomically
+from simdm.files import PRIVATE, locked, read_text, subfolder, write_atomically
 from simdm.log import check_format, to_json
 from simdm.simulation import run_folder
 
@@ -39,10 +39,12 @@ def write_json(path: Path, content: Mapping[str, Any]) -> None:
     write_atomically(path, to_json(content), sync=True)
 
 
-def owned(folder: Path) -> AbstractContextManager[None]:
+def owned(folder: Path, private: bool) -> AbstractContextManager[None]:
     """Be the only writer of a folder that is new or holds a study."""
     if not (folder / MANIFEST).exists():
         run_folder.claim(folder)
+    if private:  # Also when an old study gains a person's habits.
+        folder.chmod(PRIVATE)
     return locked(folder, "another process is running this study.")
 
 

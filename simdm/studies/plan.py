@@ -39,6 +39,8 @@ class Cell:
     point: dict[str, Any]
     """Its levels of the crossed factors, and its values in the grid."""
     yardstick: Yardstick | None
+    personal: bool
+    """Whether it holds habits that may be a real person's."""
 
 
 @dataclass(frozen=True)
@@ -154,8 +156,9 @@ def _cells(design: Design, base: Document) -> Iterator[tuple[tuple[str, str], Ce
 
 def _cell(document: Document, drawn: dict[str, Any], point: dict[str, Any]) -> Cell:
     scenario = document.overridden(dotted(drawn)).scenario()
-    tables = scenario.tables
-    return Cell(_standalone(document, tables), tables, point, Yardstick.of(document, scenario))
+    tables, yardstick = scenario.tables, Yardstick.of(document, scenario)
+    personal = bool(scenario.usage and scenario.usage.mobile_users.personal)
+    return Cell(_standalone(document, tables), tables, point, yardstick, personal)
 
 
 def _check_extremes(document: Document, draws: Mapping[str, Draw], first: dict[str, Any]) -> None:

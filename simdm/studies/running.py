@@ -33,7 +33,9 @@ def conduct(
     with ExitStack() as stack:
         known: dict[Task, Record] = {}
         if out:
-            stack.enter_context(folders.owned(out))
+            stack.enter_context(
+                folders.owned(out, any(cell.personal for cell in plan.cells.values()))
+            )
             known = {Task(*folders.task_of(record)): record for record in folders.read_journal(out)}
         pending = [
             task for task in plan.tasks() if not _is_done(task, known, out if logs else None)

@@ -247,7 +247,7 @@ def test_a_study_writes_through_no_link_in_its_folder(tmp_path, name):
     assert [path.read_text() for path in mine.iterdir()] == ["mine"]
 
 
-def test_a_log_without_an_extension_is_read_once(tmp_path):
+def test_a_log_without_an_extension_is_read_once_and_kept_private(tmp_path):
     def history(commands):
         lines = (f": {1_700_000_000 + 900 * n}:0;{commands[n % 3]}\n" for n in range(300))
         (tmp_path / "zsh_history").write_text("".join(lines))
@@ -256,9 +256,10 @@ def test_a_log_without_an_extension_is_read_once(tmp_path):
     users = 'days = 1\nhabits = { log = "zsh_history" }'
     (source := tmp_path / "s.toml").write_text(f"[scenario.mobile_users]\n{users}")
     options = {"jobs": 1, "overrides": {"replications": 1}}
-    untouched = simdm.study(source, **options)
+    untouched = simdm.study(source, tmp_path / "out", **options)
 
     replaced = simdm.study(source, progress=lambda *_: history(["vim", "vim", "make"]), **options)
 
     assert not untouched.failed
+    assert not any(path.stat().st_mode & 0o077 for path in untouched.folder.iterdir())
     assert replaced.runs == untouched.runs

@@ -88,3 +88,11 @@ def test_a_person_may_stop_early_and_revise_at_the_end(tmp_path):
     assert len(run.events.named("question")) == 2
     assert [event["event"] for event in run.events][-3:] == ["belief", "recommendation", "finished"]
     assert simdm.replay(tmp_path / "run").summary == run.summary
+
+
+def test_no_question_is_settled_before_a_few_answers():
+    hasty = type("Hasty", (FirstRow,), {"settled": lambda *_: True})
+
+    run = simdm.run(SCENARIO | {"learner": hasty}, overrides={"interactions.count": 7})
+
+    assert [e["number"] for e in run.events.named("question") if e.get("settled")] == [6, 7]

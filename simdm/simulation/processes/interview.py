@@ -198,7 +198,9 @@ class Interview:
         return self.learner.doubt(offer.objectives) <= self.settings.doubt
 
     def _is_settled(self, offer: Solutions) -> bool:
-        if not (offer and self._answers and isinstance(self.learner, Settling)):
+        # One outlier can squeeze all the others together, so that they seem as good at once.
+        enough = len(self._answers) - self._answers.count(None) >= self.problem.objectives + 2
+        if not (offer and enough and isinstance(self.learner, Settling)):
             return False
         return self.learner.settled(offer.objectives)
 

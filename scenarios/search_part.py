@@ -94,7 +94,9 @@ class SearchPart(Settings):
             raise SettingError.at("problem.earlier", cause)
         with within("interactions"):
             self.interactions.check(learner)
-            afterwards = self.interactions.start is None and getattr(search, "asks_afterwards", 0)
+            afterwards = self.interactions.start is None and getattr(
+                search, "asks_afterwards", False
+            )
             start = (
                 search.generations if afterwards else self.interactions.first(search.generations)
             )
@@ -118,21 +120,23 @@ class SearchPart(Settings):
             if traits.hidden and self.expensive:
                 cause = "judging hidden objectives would spend evaluations beyond the budget."
                 raise SettingError.at("hidden", cause)
-            if (traits.ideal is None) != (traits.nadir is None):
-                raise SettingError.at("ideal", "give both ideal and nadir, or neither.")
-            for key, rows in (
-                ("ideal", [traits.ideal]),
-                ("nadir", [traits.nadir]),
-                ("also_found", traits.also_found),
-            ):
-                for row in filter(None, rows):
-                    check_length(key, len(row), objectives, "values")
-            signs = self.whole_problem.space.signs
-            if traits.ideal and (signs * traits.ideal >= signs * traits.nadir).any():
-                raise SettingError.at("ideal", "must be better than the nadir in every objective.")
+            _check_yardstick(traits, self.whole_problem.space)
             mind_of(traits, objectives, self.interactions.count, seed=0)
             with within("value"):
                 traits.value.build(objectives=objectives)
+
+
+def _check_yardstick(traits: Traits, space: Space) -> None:
+    for row in traits.also_found:
+        check_length("also_found", len(row), space.objectives, "values")
+    if traits.ideal is None and traits.nadir is None:
+        return
+    if traits.ideal is None or traits.nadir is None:
+        raise SettingError.at("ideal", "give both ideal and nadir, or neither.")
+    check_length("ideal", len(traits.ideal), space.objectives, "values")
+    check_length("nadir", len(traits.nadir), space.objectives, "values")
+    if (space.signs * traits.ideal >= space.signs * traits.nadir).any():
+        raise SettingError.at("ideal", "must be better than the nadir in every objective.")
 
 
 def _class_of(search: Any) -> Any:

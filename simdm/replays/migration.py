@@ -34,9 +34,10 @@ def carry_over(
     if agents.roles.get("mobile_users") == "live":
         kept.add("selection")
     lacking = Counter(event["event"] for event in record.run.events if event["event"] in kept)
-    last = max((event["interaction"] for event in record.run.events.named("question")), default=0)
-    carried = {"release": record.release, "interactions": last if durable else 0}
-    agents = replace(agents, script=record.script(carried["interactions"]), carried=carried)
+    questions = record.run.events.named("question") if durable else []
+    last = max((question["interaction"] for question in questions), default=0)
+    carried = {"release": record.release, "interactions": last}
+    agents = replace(agents, script=record.script(last), carried=carried)
     lines: list[bytes] = []
     append: Sink | None = None
 

@@ -83,7 +83,7 @@ class Coevolution(Evolution):
 
     def _mating(self) -> tuple[Matrix, Indices] | None:
         goals = self._goals
-        return goals and (goals.holders.variables, goals.draw_parents(self.rng))
+        return None if goals is None else (goals.holders.variables, goals.draw_parents(self.rng))
 
     def _select(self, children: Solutions) -> None:
         if self._goals is None:

@@ -50,8 +50,6 @@ class Evolution(ABC):
 
     def __post_init__(self) -> None:
         space = self.space
-        if self.operator is not None and not isinstance(self.operator, Choice):
-            self.operator = OPERATORS.choose(self.operator)
         SEARCHES.check(self)
         if (cells := self.population * len(space.lower)) > MAX_CELLS:
             cause = f"population x variables is {cells:,}, past the limit of {MAX_CELLS:,}."
@@ -61,7 +59,7 @@ class Evolution(ABC):
             raise SettingError.at("primary", f"is more than the population, {self.population}.")
         self.scale = space.scale or Scale(np.zeros(space.objectives), space.signs)
         mix = Mix(self.crossover_index, self.mutation_index, self.mix.differential, self.mix.resets)
-        own = self.operator and self.operator.build(space=space, rng=self.rng)
+        own = None if self.operator is None else self.operator.build(space=space, rng=self.rng)
         self._vary = Variation(space, self.rng, mix, own)
         self.usual_spread = np.zeros(space.objectives)
         self._archive = Solutions.none(space)

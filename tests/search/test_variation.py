@@ -87,3 +87,17 @@ def test_an_operator_that_leaves_the_space_is_named():
 
     with pytest.raises(simdm.InputError, match=r"Runaway.*x1"):
         simdm.run({"problem": "zdt1", "search": {"operator": Runaway}})
+
+
+def test_an_operator_works_in_a_search_that_is_built_directly():
+    class Midpoint:
+        def vary(self, first, second):
+            return (first + second) / 2
+
+    problem = simdm.problems.get("zdt1")
+    search = Adaptive(problem.space, np.random.default_rng(0), operator=Midpoint)
+    parents = search.ask()
+    search.tell(parents, *problem.measure(parents))
+
+    midpoints = (parents[:, None] + parents) / 2
+    assert all((midpoints == child).all(axis=2).any() for child in search.ask())

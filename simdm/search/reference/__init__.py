@@ -50,7 +50,7 @@ class Reference:
                 front = replace(front, scale=scale, curvature=None)
             return cls(problem, front, evaluations)
         if not evaluations:
-            return scale and cls(problem, Front(scale, origin="seen"))
+            return None if scale is None else cls(problem, Front(scale, origin="seen"))
         key, (found, own, _) = searched_front(problem, evaluations, version)
         check_ideal(problem, found, own)
         front = Front(scale or _with_ideal(own, problem), found.objectives, origin="searched")

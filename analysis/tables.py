@@ -122,7 +122,7 @@ def method(summary: Record) -> str:
     paired = all(comparison["paired"] for comparison in summary["comparisons"])
     how = "pair by pair" if paired else "as two groups where they share no pair"
     if not has_intervals(summary):
-        return f"Variants are compared with {summary['baseline']}. One run each gives no interval."
+        return f"The baseline is {summary['baseline']}. One replication gives no interval."
     return (
         f"Variants are compared with {summary['baseline']}, {how}. "
         "Brackets are 95% bootstrap intervals; the effect is the rank-biserial correlation; "

@@ -106,7 +106,7 @@ def _results(summary: Record) -> Iterator[Card]:
     tables: defaultdict[tuple[str, str], dict[str, ResultTable]] = defaultdict(dict)
     for table in all_tables(summary):
         tables[table.kind, table.measure][table.case] = table
-    shown = "Means with 95% intervals." if has_intervals(summary) else "Single runs."
+    shown = "Means with 95% intervals." if has_intervals(summary) else "One replication."
     for table in tables["participants", ""].values():
         caption = "What each was recommended, and the weights learned from their answers."
         yield Card.of("participants", table.title, caption, _plain(table), wide=True)

@@ -65,8 +65,11 @@ def trial(survey: Survey, usual: np.ndarray, case: str) -> dict[str, float]:
     result = {"rejects": found["changed"], "consistency": found["consistency"]["changed"]}
     if case in ("switch", "sudden", "gradual"):
         result |= {shape: found["shape"] == shape for shape in ("sudden", "gradual")}
-    if case in ("switch", "sudden") and (change := found["change"]):
-        result["dated"] = abs(change["question"] - (change["of"] + 1) // 2 - 1) <= 2
+    if case in ("switch", "sudden"):
+        change = found["change"]
+        result["dated"] = (
+            bool(change) and abs(change["question"] - (change["of"] + 1) // 2 - 1) <= 2
+        )
     if case in ("steady", "fatigue", "sudden", "switch") and found["unit"]:
         periods = SWITCH if case == "switch" else np.array([usual, usual])
         periods[1, 1] *= 1 + (case == "sudden")
@@ -96,7 +99,9 @@ def main() -> None:
             for _ in range(options.populations)
         ]
         keys = dict.fromkeys(key for own in trials for key in own)
-        shares = (f"{key} {np.mean([own.get(key, 0) for own in trials]):.1%}" for key in keys)
+        shares = (
+            f"{key} {np.mean([own[key] for own in trials if key in own]):.1%}" for key in keys
+        )
         print(f"{name}, {case}, {len(trials)} populations: {', '.join(shares)}", flush=True)
 
 

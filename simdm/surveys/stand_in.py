@@ -62,7 +62,8 @@ class WhatIf:
         out: Path | None,
     ) -> dict[str, Any]:
         new_tracker = partial(person.tracker, tracker_settings)
-        answers = [(a.options, feedback_in(a, new_tracker())) for a in person.answers]
+        tracker = new_tracker()
+        answers = [(answer.options, feedback_in(answer, tracker)) for answer in person.answers]
         traits = _traits(answers, changes, new_tracker, self.interactions, seed)
         fitted = self.base.overridden({"decision_maker": traits}).overridden(self.overrides)
         run = perform(fitted.scenario(), seed, out, STAND_IN)

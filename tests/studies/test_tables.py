@@ -47,9 +47,11 @@ def test_crossed_cases_are_compared_alone_by_level_and_by_rank(crossed):
 
 
 def test_a_study_says_that_its_variants_asked_unequally(crossed):
-    assert "numbers of questions: on average from 3 (interactions.count=3) to 5" in " ".join(
-        crossed.summary["notes"]
-    )
+    few, many = crossed.frame().query("measure == 'questions'").groupby("variant").value.mean()
+
+    [note] = crossed.summary["notes"]
+
+    assert f"questions: on average from {few:.4g} (interactions.count=3) to {many:.4g}" in note
 
 
 def test_curves_mark_the_changes_in_the_unit_of_the_tables(crossed):

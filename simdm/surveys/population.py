@@ -120,11 +120,11 @@ def compare_groups(
 
 
 def _trend(time: Vector) -> Matrix:
-    return (time[:, None] - time.mean()) / float(np.ptp(time) or 1)
+    return (time[:, None] - float(time.mean())) / float(np.ptp(time) or 1)
 
 
 def _after(time: Vector, at: float) -> Matrix:
-    return (time >= at)[:, None] - 0.5
+    return np.where(time[:, None] >= at, 0.5, -0.5)
 
 
 def _within(choices: Choices, codes: Matrix) -> Matrix:
@@ -188,7 +188,7 @@ def _add_detectable(
     """The least change in each taste alone, halfway through, that the test would mostly find."""
     trend = _within(null.choices, _trend(time))[:, 0]
     as_trend = abs(trend @ _after(time, (time.min() + time.max()) / 2)[:, 0]) / (trend @ trend)
-    evidence_of = np.maximum(test.precision.diagonal(), 1e-12) * (as_trend * null.tastes[0]) ** 2
+    evidence_of = np.maximum(test.precision.diagonal() * (as_trend * null.tastes[0]) ** 2, 1e-12)
     shares = np.sqrt(inference.needed_evidence(test.degrees) / evidence_of)
     is_known = clarity(tastes.mean(axis=1, keepdims=True)) > 2
     for row, share, known in zip(found["attributes"], shares.tolist(), is_known, strict=True):

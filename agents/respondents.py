@@ -21,7 +21,10 @@ class Respondent(Protocol):
 
 RESPONDENTS: Family[Respondent] = Family(
     "decision maker",
-    {"usual": "simdm.agents.respondents:Usual", "explorer": "simdm.agents.explorer:Explorer"},
+    {
+        "usual": "simdm.agents.respondents:UsualRespondent",
+        "explorer": "simdm.agents.explorer:Explorer",
+    },
     default="usual",
     methods=("answer",),
     supplies=("objectives", "interactions", "rng"),
@@ -29,7 +32,7 @@ RESPONDENTS: Family[Respondent] = Family(
 
 
 @dataclass
-class Usual:
+class UsualRespondent:
     """Says what they want, with the noise, slips and fatigue of their traits."""
 
     def answer(self, question: Question, mind: Mind) -> Feedback:

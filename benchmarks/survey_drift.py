@@ -13,7 +13,7 @@ from simdm.preferences.surveys import Survey, read_survey
 from simdm.surveys.choices import Choices, scale_of
 from simdm.surveys.individuals import individual_drift
 from simdm.surveys.mixed_logit import fit_steady
-from simdm.surveys.population import clocks_of, population_drift
+from simdm.surveys.population import population_drift, time_axes
 from simdm.surveys.tastes import pooled_logit
 
 FILES = {
@@ -61,7 +61,7 @@ def trial(survey: Survey, usual: np.ndarray, case: str) -> dict[str, float]:
         people = individual_drift(steady, [*map(len, survey.people.values())])
         found, truly = np.array([own["changed"] for own in people]), np.arange(len(people)) % 4 == 0
         return {"found": found[truly].mean(), "false": found[~truly].sum() / max(found.sum(), 1)}
-    found, _ = population_drift(steady, clocks_of(survey, choices, "question"), None)
+    found, _ = population_drift(steady, time_axes(survey, choices, "question"), None)
     result = {"rejects": found["changed"], "consistency": found["consistency"]["changed"]}
     if case in ("switch", "sudden", "gradual"):
         result |= {shape: found["shape"] == shape for shape in ("sudden", "gradual")}

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from simdm.configuration.settings import SettingError, Settings
 from simdm.preferences.feedback import Kind
-from simdm.preferences.learner import Doubting, Learner, kinds_taken
+from simdm.preferences.learner import EstimatesRegret, Learner, kinds_taken
 
 
 class Interactions(Settings):
@@ -37,7 +37,7 @@ class Interactions(Settings):
 
     def check(self, learner: Learner) -> None:
         """Refuse what this learner cannot do."""
-        if self.when == "unsure" and not isinstance(learner, Doubting):
+        if self.when == "unsure" and not isinstance(learner, EstimatesRegret):
             raise SettingError.at("when", "the learner has no method 'doubt'.")
         taken = kinds_taken(learner)
         if refused := [kind for kind in self.kinds if kind not in taken]:

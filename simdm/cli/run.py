@@ -37,7 +37,6 @@ def run(
 
     with shared.stdout_kept_clean():
         document = read(scenario).overridden(overrides | problem_settings(dialect))
-        shared.load_numba_lightly()
         checked = document.scenario()
         folder = out or shared.fresh_folder("runs", scenario)
         if interactive or seat:

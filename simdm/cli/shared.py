@@ -73,21 +73,6 @@ def stdout_kept_clean() -> Iterator[None]:
         yield
 
 
-def load_numba_lightly() -> None:
-    """Numba probes for BLAS by importing scipy.linalg, a tenth of a whole short run.
-
-    In its source the answer only chooses the inner loop of a compiled np.correlate, so the probe
-    may fail. Any later import of SciPy's BLAS works as usual.
-    """
-    blas = "scipy.linalg.cython_blas"
-    if blas not in sys.modules:
-        sys.modules[blas] = None  # type: ignore[assignment]
-        try:
-            import numba.np.arraymath  # noqa: F401
-        finally:
-            del sys.modules[blas]
-
-
 def print_json(content: Any) -> None:
     from simdm.log import to_json
 

@@ -17,7 +17,7 @@ from simdm.problems.scale import Scale
 MOST_OPTIONS = 100
 
 
-class Told(NamedTuple):
+class Observation(NamedTuple):
     """An answer, and the objectives that it is about in their own units."""
 
     options: Matrix
@@ -36,7 +36,7 @@ class BaseLearner(ABC):
     def __post_init__(self) -> None:
         LEARNERS.check(self)
         self.scale = Scale.unit(self.objectives)
-        self.history: list[Told] = []
+        self.history: list[Observation] = []
         self._waited = 0
 
     @property
@@ -47,7 +47,7 @@ class BaseLearner(ABC):
     def _question(self, offer: Matrix, count: int) -> Indices | list[int]:
         """The rows to show."""
 
-    def _learn(self, told: Told) -> None:  # noqa: B027
+    def _learn(self, told: Observation) -> None:  # noqa: B027
         """Take in the answer that was just added to the history."""
 
     def _relearn(self) -> None:  # noqa: B027
@@ -70,7 +70,7 @@ class BaseLearner(ABC):
     def tell(self, options: Matrix, choice: Feedback) -> None:
         options = self._checked(options, least=2 if isinstance(choice, Integral) else 1)
         feedback = checked(choice, options, self.takes)
-        self.history.append(Told(options.copy(), feedback, self._waited + 1))
+        self.history.append(Observation(options.copy(), feedback, self._waited + 1))
         self._waited = 0
         self._learn(self.history[-1])
 
@@ -86,7 +86,7 @@ class BaseLearner(ABC):
             # A withdrawn aspiration does not say that all the solutions known are close.
             shown = options[:1] if new is None and isinstance(old, Aspiration) else options
             # All count as given now, so no occasion passes between them.
-            revised.append(Told(shown, checked(new, options, self.takes), 0))
+            revised.append(Observation(shown, checked(new, options, self.takes), 0))
         self.history = revised
         self._waited = 0
         self._relearn()

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from simdm.arrays import Matrix, Vector
-from simdm.preferences.base import BaseLearner, Told
+from simdm.preferences.base import BaseLearner, Observation
 from simdm.preferences.feedback import Feedback, comparisons
 from simdm.preferences.learner import SETTLED, Goals, interval
 from simdm.preferences.norms import Norm, l_norms
@@ -39,7 +39,7 @@ class Compatible(BaseLearner):
     def _question(self, offer: Matrix, count: int) -> list[int]:
         return pwit(self._costs(offer), count)
 
-    def _learn(self, told: Told) -> None:
+    def _learn(self, told: Observation) -> None:
         kept = self._kept
         if self.window:
             kept = [old for old in kept if any(old is new for new in self.history[-self.window :])]
@@ -84,7 +84,7 @@ class Compatible(BaseLearner):
         weights, dropped = self._region.sample, len(self._decided()) - len(self._kept)
         return {"weights": weights.mean(axis=0).tolist(), **interval(weights), "dropped": dropped}
 
-    def _decided(self) -> list[Told]:
+    def _decided(self) -> list[Observation]:
         recent = self.history[-self.window :] if self.window else self.history
         return [told for told in recent if told.feedback is not None]
 
@@ -92,14 +92,14 @@ class Compatible(BaseLearner):
         scaled = np.maximum(self.scale(self._checked(offer)), 0)
         return l_norms(scaled, self._region.sample, self.norm)
 
-    def _accept(self, told: Told) -> bool:
+    def _accept(self, told: Observation) -> bool:
         """Narrow the region by an answer, unless it contradicts those already in it."""
         winners, losers = comparisons(self.scale(told.options), told.feedback)
         region = self._region.narrowed(winners, losers, self.rng)
         self._region = region or self._region
         return region is not None
 
-    def _reconsider(self, answers: list[Told]) -> None:
+    def _reconsider(self, answers: list[Observation]) -> None:
         """Start afresh, and keep each answer that fits the newer ones kept.
 
         That is the published rule in one pass: drop the oldest until the rest agree, then put

@@ -79,7 +79,7 @@ class Learner(Protocol):
 
 
 @runtime_checkable
-class Watchful(Protocol):
+class CountsSkippedQuestions(Protocol):
     """A learner may also allow for changes that come while nothing is asked."""
 
     def wait(self) -> None:
@@ -87,7 +87,7 @@ class Watchful(Protocol):
 
 
 @runtime_checkable
-class Doubting(Protocol):
+class EstimatesRegret(Protocol):
     """A learner may also say how much is left to learn. `when = "unsure"` needs that."""
 
     def doubt(self, offer: Matrix) -> float:
@@ -95,7 +95,7 @@ class Doubting(Protocol):
 
 
 @runtime_checkable
-class Settling(Protocol):
+class HasStoppingRule(Protocol):
     """A learner may also say when to stop. A live session then offers to end."""
 
     def settled(self, offer: Matrix) -> bool:

@@ -23,7 +23,7 @@ Rows = Annotated[list[list[float]], Field(min_length=1, max_length=MAX_ROWS)]
 
 
 @dataclass(kw_only=True)
-class Described(Problem):
+class UserProblem(Problem):
     """A problem whose objectives the user describes."""
 
     maximize: list[bool] | list[str] | None = None
@@ -85,7 +85,7 @@ class Described(Problem):
 
 
 @dataclass(kw_only=True)
-class Coded(Described):
+class UserCodeProblem(UserProblem):
     """A problem that the user's code evaluates."""
 
     repair: Imported | None = None

@@ -9,14 +9,14 @@ from pydantic import PlainSerializer
 from simdm.arrays import Matrix, Vector
 from simdm.configuration.imports import load_object, reference_to
 from simdm.configuration.settings import SettingError
-from simdm.problems.described import Coded
+from simdm.problems.described import UserCodeProblem
 from simdm.problems.variables import Variable, one_by_one, side_by_side
 
 _EQUALITY_TOLERANCE = 1e-4
 
 
 @dataclass(kw_only=True)
-class Pymoo(Coded):
+class Pymoo(UserCodeProblem):
     """A pymoo problem of real, integer or boolean variables, or of mixed ones in `vars`."""
 
     pymoo: Annotated[Any, PlainSerializer(lambda p: p if isinstance(p, str) else reference_to(p))]

@@ -10,7 +10,7 @@ from simdm.arrays import Matrix, Vector
 from simdm.configuration.imports import reference_to
 from simdm.configuration.settings import Imported, SettingError
 from simdm.errors import InputError
-from simdm.problems.described import Coded
+from simdm.problems.described import UserCodeProblem
 from simdm.problems.problem import Objectives
 from simdm.problems.space import Space
 from simdm.problems.variables import MAX_VARIABLES, Bound, Declarations, one_by_one, side_by_side
@@ -19,7 +19,7 @@ Bounds = Annotated[list[Bound], Field(min_length=1, max_length=MAX_VARIABLES)]
 
 
 @dataclass(kw_only=True)
-class Function(Coded):
+class Function(UserCodeProblem):
     """A Python function of named variables, or of rows between `lower` and `upper`."""
 
     function: Imported

@@ -6,13 +6,13 @@ import numpy as np
 
 from simdm.arrays import Matrix
 from simdm.configuration.settings import SettingError
-from simdm.problems.described import Described, Rows
+from simdm.problems.described import Rows, UserProblem
 from simdm.problems.front import Front
 from simdm.problems.scale import Scale
 
 
 @dataclass(kw_only=True)
-class TableProblem(Described):
+class TableProblem(UserProblem):
     """Alternatives, a row each. `table = "cars.csv"` reads them, and `columns` picks objectives."""
 
     values: Rows

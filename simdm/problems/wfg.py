@@ -11,7 +11,7 @@ import numpy as np
 
 from simdm.arrays import Matrix
 from simdm.configuration.settings import SettingError
-from simdm.problems import transitions as t
+from simdm.problems import wfg_transformations as t
 from simdm.problems.front import Front
 from simdm.problems.problem import Formula, Objectives, Variables
 from simdm.problems.scale import Scale

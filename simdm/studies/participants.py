@@ -16,7 +16,7 @@ from simdm.studies.manifest import differing
 from simdm.studies.results import TABLES, Study
 
 
-class Choices(Settings):
+class AnalysisOptions(Settings):
     """What can still be chosen once the runs are made."""
 
     baseline: str | None = None
@@ -34,7 +34,7 @@ def run_folders(folder: Path) -> list[Path]:
 def gather(folder: Path, out: Path | None, choices: dict[str, Any]) -> Study:
     """A name pairs runs only on request, as `simdm serve` gives every condition a p001."""
     with explained(str(folder)):
-        chosen = Choices.model_validate(choices)
+        chosen = AnalysisOptions.model_validate(choices)
     paths = run_folders(folder)
     if not paths:
         raise InputError(f"{folder}: holds neither a study nor run folders.")

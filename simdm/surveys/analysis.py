@@ -25,7 +25,7 @@ from simdm.surveys.choices import Choices
 from simdm.surveys.files import write_answers
 from simdm.surveys.individuals import individual_drift
 from simdm.surveys.mixed_logit import fit_steady
-from simdm.surveys.population import MOST_GROUPS, Order, clocks_of, compare_groups, population_drift
+from simdm.surveys.population import MOST_GROUPS, Order, compare_groups, population_drift, time_axes
 from simdm.surveys.prediction import Forecasts, Person, score
 from simdm.surveys.stand_in import WhatIf
 from simdm.surveys.tastes import pooled_logit
@@ -86,7 +86,7 @@ def replay_answers(
         names = _names(survey, request.person, simulated)
         learners = _learners(request.learner, len(survey.attributes))
         choices = Choices.of(survey)
-        clocks = clocks_of(survey, choices, request.by)
+        clocks = time_axes(survey, choices, request.by)
     scenario = {k: v for k, v in overrides.items() if k.split(".")[0] in SEARCH_TABLES}
     what_if = WhatIf.checked(source, scenario, len(survey.attributes)) if simulated else None
     if folder := None if out is None else Path(out):

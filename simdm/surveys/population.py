@@ -34,7 +34,7 @@ class Step(NamedTuple):
     latest: float
 
 
-def clocks_of(survey: Survey, choices: Choices, by: Order) -> dict[str, Vector]:
+def time_axes(survey: Survey, choices: Choices, by: Order) -> dict[str, Vector]:
     """Ways to say when each choice was made. The first is the one that the test uses."""
     people = survey.people.values()
     if by == "day":

@@ -58,7 +58,7 @@ SAME = {
     "title and footer": f"Usage in 2024\n\n{table()}\nThe end\nCreated by Logger on May 1, 2024",
     "gaps": table() + f"bo,,mail\nbo,{NOON},\n",
     "separate accents": table().replace("é", "e\u0301"),
-    "gzip": gzip.compress(table().encode()),
+    "gzip": gzip.compress(table().encode(), mtime=0),
     "JSON lines": "\n".join(json.dumps({"item": i, "ts": t, "user": u}) for u, t, i in TAPS),
 }
 

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from simdm.arrays import Indices, Matrix, Vector
-from simdm.preferences.base import BaseLearner, Told, scale_move
+from simdm.preferences.base import BaseLearner, Observation, scale_move
 from simdm.preferences.feedback import choices_in
 from simdm.preferences.learner import Goals
 from simdm.preferences.rules.kernels import Singles
@@ -94,7 +94,7 @@ class RuleLearner(BaseLearner):
         rows, values = self._judge(offer, self._gap)
         return rows[question(values, count, self.rng)]
 
-    def _learn(self, told: Told) -> None:
+    def _learn(self, told: Observation) -> None:
         self._undecided += told.gap
         for options, choice in choices_in(told.options, told.feedback):
             self._posterior.learn(self._read(options), choice, self._undecided)

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from simdm.arrays import Indices, Matrix, Vector
 from simdm.configuration.settings import SettingError
-from simdm.preferences.base import BaseLearner, Told, scale_move
+from simdm.preferences.base import BaseLearner, Observation, scale_move
 from simdm.preferences.feedback import COMPARISONS, KINDS, Feedback, Kind, Ranges, ReferencePoint
 from simdm.preferences.learner import SETTLED, Goals
 from simdm.preferences.norms import Norm
@@ -134,7 +134,7 @@ class Tracker(BaseLearner):
         asked = [{places.get(row.tobytes(), -1) for row in old[: count + 1]} for old in recent]
         return rows[panel.question(count, self._read(shown), asked)]
 
-    def _learn(self, told: Told) -> None:
+    def _learn(self, told: Observation) -> None:
         options, feedback, gap = told
         if isinstance(feedback, ReferencePoint | Ranges):
             feedback = ReferencePoint(self._read(feedback.point(options, self.scale)[None])[0])

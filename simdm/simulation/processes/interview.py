@@ -18,7 +18,13 @@ from simdm.preferences.feedback import (
     order_of,
     spell,
 )
-from simdm.preferences.learner import Doubting, Learner, Settling, Watchful, kinds_taken
+from simdm.preferences.learner import (
+    CountsSkippedQuestions,
+    EstimatesRegret,
+    HasStoppingRule,
+    Learner,
+    kinds_taken,
+)
 from simdm.problems.problem import Problem
 from simdm.scenarios.interactions import Interactions
 from simdm.search.checks import nothing_feasible
@@ -64,7 +70,7 @@ class Interview:
             pick = self._look(offer, recommend=True)
             if question := self._next_question(interaction, offer, pick):
                 self._ask(question, offer)
-            elif isinstance(self.learner, Watchful) and not self._stopped:
+            elif isinstance(self.learner, CountsSkippedQuestions) and not self._stopped:
                 self.learner.wait()
         yield self.progress.reached(generations)
         if not (offer := self.search.offer()):
@@ -193,14 +199,14 @@ class Interview:
         return bool(same.any() and not same[order[0]])
 
     def _is_sure(self, offer: Solutions) -> bool:
-        if self.settings.when == "always" or not isinstance(self.learner, Doubting):
+        if self.settings.when == "always" or not isinstance(self.learner, EstimatesRegret):
             return False
         return self.learner.doubt(offer.objectives) <= self.settings.doubt
 
     def _is_settled(self, offer: Solutions) -> bool:
         # One outlier can squeeze all the others together, so that they seem as good at once.
         enough = len(self._answers) - self._answers.count(None) >= self.problem.objectives + 2
-        if not (offer and enough and isinstance(self.learner, Settling)):
+        if not (offer and enough and isinstance(self.learner, HasStoppingRule)):
             return False
         return self.learner.settled(offer.objectives)
 

@@ -62,13 +62,16 @@ def for_bits():
 
 def exact_optimum(prices, rows, low, high, scale, weights):
     """The least t with w s <= t over bits with low <= rows x <= high: a mixed-integer programme."""
-    slopes, goal = weights / scale.span, np.eye(prices.shape[1] + 1)[-1]
+    # In thousandths, as the solver fails on small coefficients.
+    slopes, goal = 1000 * weights / scale.span, np.eye(prices.shape[1] + 1)[-1]
     terms = np.column_stack([slopes[:, None] * prices, -np.ones(len(prices))])
     limits = [
         LinearConstraint(np.pad(rows, ((0, 0), (0, 1))), low, high),
         LinearConstraint(terms, ub=slopes * scale.ideal),
     ]
-    return milp(goal, constraints=limits, integrality=1 - goal, bounds=(0, 1)).fun
+    return (
+        milp(goal, constraints=limits, integrality=1 - goal, bounds=(0, 1 + 1e4 * goal)).fun / 1000
+    )
 
 
 def linear(problem, prices, rows, low, high, operators):

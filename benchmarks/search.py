@@ -85,13 +85,15 @@ def pymoo_run(problem):
 def cases():
     wfg4 = pygmo_run(pygmo.wfg(4, 24, 3, 4)), pymoo_run(get_problem("wfg4", n_var=24, n_obj=3))
     dtlz2 = pygmo_run(pygmo.dtlz(2, 12, 3)), pymoo_run(get_problem("dtlz2", n_var=12, n_obj=3))
+    dtlz3 = pygmo_run(pygmo.dtlz(3, 12, 3)), pymoo_run(get_problem("dtlz3", n_var=12, n_obj=3))
     own = pygmo_run(PygmoSphere()), pymoo_run(PymooSphere())
     function = {"function": sphere, "lower": [0] * 12, "upper": [1] * 12}
     return {
         "`drift` (WFG4)": ({}, *wfg4),
         "`drift`, learner `compatible`": ({"learner.kind": "compatible"}, *wfg4),
         "DTLZ2": ({"problem.name": "dtlz2"}, *dtlz2),
-        "a NumPy function, with the reference search": ({"problem": function}, *own),
+        "DTLZ3": ({"problem.name": "dtlz3"}, *dtlz3),
+        "a NumPy function, its front cached": ({"problem": function}, *own),
     }
 
 

@@ -81,68 +81,64 @@ def _admit(
     count, width = len(held_costs), len(ideal)
     scaled, bounds = np.empty(width), np.empty(count)
     for child in range(len(violations)):
-        own, violation, row, goal = objectives[child], violations[child], -1, 0
+        violation, row, goal = violations[child], -1, 0
         # The lowest goal's holder is the least feasible one.
         while violation <= kept_violations[rows[count - 1]] and violation < math.inf:
             total = 0.0
             for m in range(width):
-                scaled[m] = (own[m] - ideal[m]) / span[m]
+                own = objectives[child, m] if row < 0 else kept_objectives[row, m]
+                scaled[m] = (own - ideal[m]) / span[m]
                 total += min(scaled[m], _MOST_SPANS)
-            for g in range(count):
-                bounds[g] = weights[0, g] * scaled[0] + ignored[0, g]
-            for m in range(1, width):
-                own_term = scaled[m]
+            for m in range(width):
+                own = scaled[m]
                 for g in range(count):
-                    term, bound = weights[m, g] * own_term + ignored[m, g], bounds[g]
-                    bounds[g] = term if term > bound else bound
-            if violation >= kept_violations[rows[count - 1]]:
-                # Most children end here, in a loop that takes several goals at a time.
-                promising = 0
+                    term = weights[m, g] * own + ignored[m, g]
+                    bounds[g] = term if m == 0 or term > bounds[g] else bounds[g]
+            if kept_violations[rows[count - 1]] <= 0:
+                # The usual case, in a loop that takes several goals at a time.
+                first = count
                 for g in range(count):
-                    promising += bounds[g] + tie_breaks[g] * total < held_costs[g]
-                if not promising:
-                    break
+                    wins = (bounds[g] + tie_breaks[g] * total < held_costs[g]) & (g >= goal)
+                    first = min(first, g if wins else count)
+                goal = first
             cost = math.inf
             while goal < count:
                 held = kept_violations[rows[goal]], held_costs[goal]
                 # No norm is below its largest term, so most goals are lost before any power.
                 cost = bounds[goal] + tie_breaks[goal] * total
                 if (violation, cost) < held and norms[goal] < math.inf and bounds[goal] > 0:
-                    cost += (
-                        _norm(weights[:, goal], scaled, norms[goal], bounds[goal]) - bounds[goal]
-                    )
+                    cost += _norm(weights, goal, scaled, norms[goal], bounds[goal]) - bounds[goal]
                 if (violation, cost) < held:
                     break
                 goal += 1
             if goal == count:
                 break
             if row < 0:
-                twin = _twin(own, violation, kept_objectives, kept_violations, rows[count])
-                row = rows[count] if twin < 0 else twin
+                spare = rows[count]
+                twin = _twin(objectives[child], violation, kept_objectives, kept_violations, spare)
+                row = spare if twin < 0 else twin
                 # A twin gives way to the child, so that the search can drift across a plateau.
                 for j in range(variables.shape[1]):
                     kept_variables[row, j] = variables[child, j]
                 if twin >= 0:
                     break
                 for m in range(width):
-                    kept_objectives[row, m] = own[m]
+                    kept_objectives[row, m] = objectives[child, m]
                 kept_violations[row] = violation
             rows[goal], row, held_costs[goal] = row, rows[goal], cost
-            own, violation, goal, rows[count] = (
-                kept_objectives[row],
-                kept_violations[row],
-                goal + 1,
-                row,
-            )
-    return int((held_costs < math.inf).sum())
+            violation, rows[count], goal = kept_violations[row], row, goal + 1
+    held_goals = 0
+    for g in range(count):
+        held_goals += held_costs[g] < math.inf
+    return held_goals
 
 
 @kernel
-def _norm(weights: Vector, scaled: Vector, p: float, largest: float) -> float:
+def _norm(weights: Matrix, goal: int, scaled: Vector, p: float, largest: float) -> float:
     total = 0.0
     for m in range(len(scaled)):
         # Dividing by the largest term keeps a high power from underflowing.
-        term = max(weights[m] * scaled[m], 0.0) / largest
+        term = max(weights[m, goal] * scaled[m], 0.0) / largest
         total += term if p == 1.0 else term * term if p == 2.0 else term**p
     return largest * (total if p == 1.0 else math.sqrt(total) if p == 2.0 else total ** (1 / p))
 

@@ -138,12 +138,13 @@ def load(folder: Folder) -> Run:
 
 
 @contextmanager
-def understood(path: Path | str) -> Iterator[None]:
-    """Report an event that lacks what its kind should have as a damaged log."""
+def understood(path: Path | str | None, record: str = "log") -> Iterator[None]:
+    """Report a stored record that lacks what it should have as damaged."""
     try:
         yield
     except InputError:
         raise
     except (LookupError, TypeError, ValueError, AttributeError) as error:
-        cause = f"an event lacks {error}" if isinstance(error, KeyError) else error
-        raise InputError(f"{path}: the log is damaged: {cause}.") from error
+        part = "an event" if record == "log" else "it"
+        cause = f"{part} lacks {error}" if isinstance(error, KeyError) else error
+        raise InputError(f"{path}: the {record} is damaged: {cause}.") from error

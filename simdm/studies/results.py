@@ -1,9 +1,8 @@
 """A study's results. Opening them runs no code that they name."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from hashlib import sha256
 from math import isclose
 from pathlib import Path
@@ -17,7 +16,7 @@ from simdm.errors import InputError, SimdmError
 from simdm.files import write_atomically
 from simdm.log import FORMAT, to_json
 from simdm.scenarios.reading import Document
-from simdm.simulation.runs import Folder, Run, perform
+from simdm.simulation.runs import Folder, Run, perform, understood
 from simdm.studies.folder import (
     ANALYSIS,
     MANIFEST,
@@ -202,12 +201,4 @@ def load(folder: Folder) -> Study:
     return found
 
 
-@contextmanager
-def damage_reported(folder: Path | None) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except (LookupError, TypeError, ValueError, AttributeError) as error:
-        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-        raise InputError(f"{folder}: the study's record is damaged: {cause}.") from error
+damage_reported = partial(understood, record="study's record")

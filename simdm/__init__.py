@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from simdm.simulation.runs import Run, load, run
     from simdm.studies import study
 
+# Not from the installed metadata, which a pull leaves stale: replay tells releases apart by it.
+__version__ = "0.2.0"
+
 if not Path(__file__).with_name("agents").is_dir():
     # A clone without symbolic links: agents, analysis and scenarios stand beside this package.
     __path__.append(str(Path(__file__).parents[1]))
@@ -55,8 +58,6 @@ def __getattr__(name: str) -> Any:
         return getattr(import_module(f"simdm.{_HOMES[name]}"), name)
     if name in __all__:
         return import_module(f"simdm.{name}")
-    if name == "__version__":
-        return import_module("importlib.metadata").version("simdm")
     raise AttributeError(f"module 'simdm' has no attribute {name!r}")
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from simdm import __version__
 from simdm.errors import InputError, SimdmError
 
 _COMMANDS = {
@@ -61,7 +62,7 @@ def _message(error: Exception) -> str:
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="simdm")
+@click.version_option(__version__)
 def main() -> None:
     """Simulate decision makers who change their minds. Start with: simdm run drift"""
 

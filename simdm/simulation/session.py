@@ -9,6 +9,7 @@ from functools import cache
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
+from simdm import __version__
 from simdm.agents.artificial import ArtificialDecisionMaker
 from simdm.agents.judge import Judge
 from simdm.agents.protocol import DecisionMaker
@@ -110,8 +111,9 @@ def check_seed(seed: Any) -> int:
 @cache
 def versions() -> dict[str, str]:
     """The libraries that can change a result."""
-    libraries = ("simdm", "numpy", "numba", "scipy", "simpy", "networkx", "moocore")
-    return {"python": platform.python_version(), **{name: version(name) for name in libraries}}
+    libraries = ("numpy", "numba", "scipy", "simpy", "networkx", "moocore")
+    installed = {name: version(name) for name in libraries}
+    return {"python": platform.python_version(), "simdm": __version__, **installed}
 
 
 def needs_durable_log(scenario: Scenario, agents: Agents | None) -> bool:

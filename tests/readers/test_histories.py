@@ -11,15 +11,6 @@ from simdm.suggestions.readers import Taps, read_log
 NOON = 1710331200
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(content, name="export", **options):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_log(tmp_path / name, **options)
-
-    return read
-
-
 def test_zsh_history(read):
     log = read(
         b": 1710331200:0;git add .\n: 1710331200:0;git commit; ls\n"

@@ -34,15 +34,6 @@ def table(taps=TAPS, header="user,time,item", row="{user},{time},{item}"):
     return "\n".join([header, *lines, ""])
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(content, name="export", **options):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_log(tmp_path / name, **options)
-
-    return read
-
-
 SAME = {
     "clean": table(),
     "semicolons": table().replace(",", ";"),

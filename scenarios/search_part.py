@@ -18,6 +18,7 @@ from simdm.preferences.learner import LEARNERS, Learner
 from simdm.problems import Problem, ProblemChoice, Space
 from simdm.problems.problem import PartlyHidden
 from simdm.scenarios.interactions import Interactions
+from simdm.search.checks import check_cells
 from simdm.search.protocol import SEARCHES, Expensive, Search
 from simdm.streams import stream
 
@@ -87,6 +88,8 @@ class SearchPart(Settings):
     @model_validator(mode="after")
     def _check_fit(self) -> Self:
         """Check what one table asks of another, and spell out the defaults that follow."""
+        with within("search"):
+            check_cells(self.search.settings.get("population", 1), self.search_space)
         self._check_decision_maker(self.whole_problem.objectives)
         search, learner = self.new_search(0), self.new_learner(0)
         if self.search_space.earlier and not isinstance(search, Expensive):

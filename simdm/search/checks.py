@@ -1,15 +1,25 @@
-"""What a search's findings can show to be wrong with a problem."""
+"""Limits on a search, and what its findings can show to be wrong with a problem."""
 
 import numpy as np
 
 from simdm.arrays import Matrix
+from simdm.configuration.settings import SettingError
 from simdm.errors import InputError
 from simdm.problems.problem import Problem
 from simdm.problems.scale import Scale
+from simdm.problems.space import Space
 from simdm.search.solutions import Solutions
+
+MAX_CELLS = 5_000_000
 
 _PROBES = 32
 _ROUNDED = 1e-3  # of a span: users type an ideal to a few digits
+
+
+def check_cells(population: int, space: Space) -> None:
+    if (cells := population * len(space.lower)) > MAX_CELLS:
+        cause = f"population x variables is {cells:,}, past the limit of {MAX_CELLS:,}."
+        raise SettingError.at("population", cause)
 
 
 def nothing_feasible(problem: Problem) -> InputError:

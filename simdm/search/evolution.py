@@ -15,13 +15,13 @@ from simdm.preferences.learner import Learner
 from simdm.problems.scale import Scale
 from simdm.problems.space import Space
 from simdm.search import scaling
+from simdm.search.checks import check_cells
 from simdm.search.protocol import SEARCHES
 from simdm.search.solutions import Solutions
 from simdm.search.variation import OPERATORS, Mix, Operator, Variation
 
 REVIEW_EVERY = 10
 """Generations between looks at the scale."""
-MAX_CELLS = 5_000_000
 
 
 @dataclass
@@ -51,9 +51,7 @@ class Evolution(ABC):
     def __post_init__(self) -> None:
         space = self.space
         SEARCHES.check(self)
-        if (cells := self.population * len(space.lower)) > MAX_CELLS:
-            cause = f"population x variables is {cells:,}, past the limit of {MAX_CELLS:,}."
-            raise SettingError.at("population", cause)
+        check_cells(self.population, space)
         self.primary = self.primary or max(1, round(self.population * 30 / 96))
         if self.primary > self.population:
             raise SettingError.at("primary", f"is more than the population, {self.population}.")

@@ -126,3 +126,11 @@ def test_a_setting_called_evaluators_does_not_make_a_search_expensive():
 def test_a_misspelt_setting_is_refused_at_construction():
     with pytest.raises(simdm.InputError, match="reallocation"):
         Coevolution(simdm.problems.get("zdt1").space, reallocation="archiv")
+
+
+@pytest.mark.parametrize("method", ["adaptive", "nsga2"])
+def test_too_many_cells_are_refused_for_any_search(method):
+    problem, search = {"name": "zdt1", "variables": 10_000}, {"method": method, "population": 501}
+
+    with pytest.raises(simdm.InputError, match=r"search\.population: .* past the limit"):
+        simdm.run({"problem": problem, "search": search})

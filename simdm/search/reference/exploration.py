@@ -12,9 +12,8 @@ from simdm.problems.problem import Problem
 from simdm.problems.scale import Scale
 from simdm.search import scaling
 from simdm.search.adaptive import Adaptive
-from simdm.search.checks import nothing_feasible
+from simdm.search.checks import MAX_CELLS, nothing_feasible
 from simdm.search.decomposition import spread_weights
-from simdm.search.evolution import MAX_CELLS
 from simdm.search.reference.refinement import evaluated, refine
 from simdm.search.solutions import Solutions
 
